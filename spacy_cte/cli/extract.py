@@ -1,0 +1,72 @@
+"""`spacy-cte extract`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..documents.files import replace_when_done
+from ..documents.readers import STANDARD_INPUT
+from ..documents.records import extract_records
+from ..documents.writers import write_jsonl, write_table
+from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    TABLE = "table"
+
+
+_WRITERS = {Format.JSONL: write_jsonl, Format.TABLE: write_table}
+_SUFFIXES = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".txt": Format.TABLE}
+
+
+def extract(
+    inputs: Annotated[
+        list[str] | None, typer.Argument(help="UTF-8 text files; '-' or none is standard input.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", dir_okay=False, help="Write to this file.")
+    ] = None,
+    format: Annotated[
+        Format | None,
+        typer.Option(help="Default: by the suffix of -o; else a table on a terminal, or jsonl."),
+    ] = None,
+    model: ModelOption = "en_cte",
+    threshold: ThresholdOption = None,
+    split_lists: SplitListsOption = None,
+) -> None:
+    """Extract the tuples of text files or standard input."""
+    sources = inputs or [STANDARD_INPUT]
+    write = _WRITERS[format or _default_format(output)]
+    if output and output.resolve() in (Path(source).resolve() for source in sources):
+        raise typer.BadParameter(f"{output} is also an input.", param_hint="--output")
+    failed = []
+
+    def report(source: str, cause: str) -> None:
+        failed.append(source)
+        typer.echo(f"spacy-cte: cannot read {source}: {cause}", err=True)
+
+    settings = {"cte_argument.threshold": threshold, "cte_argument.split_lists": split_lists}
+    records = extract_records(load_pipeline(model, settings), sources, report)
+    if output:
+        with replace_when_done(output) as draft, draft.open("w", encoding="utf-8") as file:
+            write(records, file)
+            if len(failed) == len(sources):
+                raise typer.Exit(1)  # a mistyped input must not empty an earlier output
+    else:
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        write(records, sys.stdout)
+    if failed:
+        raise typer.Exit(1)
+
+
+def _default_format(output: Path | None) -> Format:
+    if output is None:
+        return Format.TABLE if sys.stdout.isatty() else Format.JSONL
+    if output.suffix.lower() not in _SUFFIXES:
+        message = f"no format has the suffix of {output}. Use {', '.join(_SUFFIXES)} or --format."
+        raise typer.BadParameter(message, param_hint="--output")
+    return _SUFFIXES[output.suffix.lower()]

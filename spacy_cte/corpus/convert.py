@@ -1,0 +1,202 @@
+"""From the assets to the DocBins that the workflow trains and scores on."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc, DocBin
+from spacy.util import minibatch
+
+from ..annotation import Annotation, Aspect, set_annotation
+from ..claims import LabelledSentence
+from ..tuples import get_tuples, set_tuples, to_draft
+from .benchmarks import read_carb, read_cteb, untype_loose_conditions
+from .docs import as_one_sentence, read_line_format_docs, to_doc, to_scoring_doc, write_docs
+from .propbank import read_role_tables, roles_to_drafts
+from .silver import read_cycleoie, read_tupleinf, restore_brackets
+from .splits import HeldOut, sentence_key, split_of
+from .standoff import read_standoff
+from .treebank import join_trees, read_documents_with_parses, read_trees, wrap_line
+
+_FLAGS: tuple[Aspect, ...] = ("negated", "modality", "attribution", "mood")
+_UNTYPED: tuple[Aspect, ...] = ("kinds", "lists", *_FLAGS)
+ANNOTATIONS = {
+    "carb": Annotation(1, _UNTYPED),
+    "cteb": Annotation(2, _UNTYPED),
+    "imojie": Annotation(3, _UNTYPED),
+    "lsoie_gpt": Annotation(4, _UNTYPED),
+    "tupleinf": Annotation(5, ("predicates", *_UNTYPED)),
+    "propbank": Annotation(6, ("predicates", "lists", *_FLAGS)),
+}
+HELD_OUT_FILE = "held_out.json"
+_LEAK = "sentence is held out"
+_MAX_WORDS = 70  # longer silver "sentences" are mostly menus and tables
+_SHARE_WRAPPED = _SHARE_LOWER_CASE = 0.05
+_SHARE_WITHOUT_STOP = 0.08
+
+
+def convert_assets(assets: Path, output: Path) -> dict[str, Any]:
+    """Write `train/`, `dev/` and `test/`, and return what each corpus kept and dropped."""
+    converter = _Converter(assets, output)
+    converter.write_scoring_sets()
+    converter.write_training_sets()
+    return converter.report
+
+
+def find_leaks(corpus: Path) -> list[str]:
+    """Training sentences that are held out, or nearly equal one that is."""
+    held_out = HeldOut(json.loads((corpus / HELD_OUT_FILE).read_text(encoding="utf-8")))
+    vocab = spacy.blank("en").vocab
+    return [
+        f"{path.name}: {sentence.text}"
+        for path in sorted((corpus / "train").glob("*.spacy"))
+        for doc in DocBin().from_disk(path).get_docs(vocab)
+        for sentence in doc.sents
+        if sentence.text in held_out
+    ]
+
+
+class _Converter:
+    def __init__(self, assets: Path, output: Path) -> None:
+        self.assets, self.output = assets, output
+        self.nlp = spacy.blank("en")
+        self.random = random.Random(0)
+        self.report: dict[str, Any] = {}
+        self.dropped: Counter[str] = Counter()
+        self.held_out = HeldOut(())
+        self.gold = {
+            "carb": [s for n in ("dev", "test") for s in read_carb(assets / f"carb/gold/{n}.tsv")],
+            "cteb": read_cteb(assets / "cteb/gold.txt"),
+        }
+        self.carb = {name: _lines(assets / f"carb/{name}.txt") for name in ("dev", "test")}
+        self.carb_keys = [set(map(sentence_key, self.carb[name])) for name in ("test", "dev")]
+
+    def write_scoring_sets(self) -> None:
+        held_out = [*self.carb["test"], *_lines(self.assets / "labels/held_out.txt")]
+        for split in ("dev", "test"):
+            treebank = self.assets / f"ud_ewt/en_ewt-ud-{split}.conllu"
+            sets = {
+                name: [
+                    to_scoring_doc(self.nlp, s, ANNOTATIONS[name]) for s in self._gold(name, split)
+                ]
+                for name in self.gold
+            }
+            sets["labelled"] = list(self._standoff(split))
+            sets["ewt"] = list(read_documents_with_parses(self.nlp.vocab, treebank))
+            for name, docs in sets.items():
+                write_docs(docs, self.output / split / f"{name}.spacy")
+                held_out += [sentence.text for doc in docs for sentence in doc.sents]
+        for path in sorted(self.assets.glob("crossre/*.json")):
+            held_out += [" ".join(json.loads(line)["sentence"]) for line in _lines(path)]
+        (self.output / HELD_OUT_FILE).write_text(json.dumps(held_out), encoding="utf-8")
+        self.held_out = HeldOut(held_out)
+
+    def write_training_sets(self) -> None:
+        for name in self.gold:
+            sentences = (
+                LabelledSentence(
+                    restore_brackets(s.text), tuple(map(untype_loose_conditions, s.claims))
+                )
+                for s in self._gold(name, "train")
+            )
+            self._write(name, self._ground(name, sentences))
+        for name, pattern, read in (
+            ("imojie", "cycleoie/imojie_sample/*", read_cycleoie),
+            ("lsoie_gpt", "cycleoie/lsoie_gpt/examples/*", read_cycleoie),
+            ("tupleinf", "tupleinf/*_pt*.md", read_tupleinf),
+        ):
+            files = (read(path, self.dropped) for path in sorted(self.assets.glob(pattern)))
+            self._write(name, self._ground(name, chain.from_iterable(files)))
+        written = sorted(self.assets.glob("labels/written/*.txt"))
+        labelled = chain(
+            self._standoff("train"), *(read_line_format_docs(self.nlp, p) for p in written)
+        )
+        kept = (doc for doc in labelled if self._may_train_on(doc.text, len(get_tuples(doc))))
+        self._write("labelled", map(self._vary_typing, kept))
+        self._write("ewt", self._treebank())
+
+    def _gold(self, name: str, split: str) -> Iterator[LabelledSentence]:
+        return (s for s in self.gold[name] if split_of(s.text, *self.carb_keys) == split)
+
+    def _standoff(self, split: str) -> Iterator[Doc]:
+        for doc in read_standoff(self.nlp, self.assets / f"labels/{split}.jsonl", self.assets):
+            set_annotation(doc, Annotation())
+            yield as_one_sentence(doc)
+
+    def _may_train_on(self, text: str, n_tuples: int) -> bool:
+        is_leak = text in self.held_out
+        self.dropped[_LEAK] += n_tuples * is_leak
+        return not is_leak
+
+    def _ground(self, name: str, sentences: Iterable[LabelledSentence]) -> Iterator[Doc]:
+        seen = set()
+        for sentence in sentences:
+            key, n_tuples = sentence_key(sentence.text), len(sentence.claims)
+            if key in seen:
+                self.dropped["sentence is repeated"] += n_tuples
+            elif len(sentence.text.split()) > _MAX_WORDS:
+                self.dropped["sentence is too long"] += n_tuples
+            elif self._may_train_on(sentence.text, n_tuples):
+                doc = to_doc(self.nlp, sentence, ANNOTATIONS[name], self.dropped)
+                if get_tuples(doc):
+                    yield doc
+            seen.add(key)
+
+    def _vary_typing(self, doc: Doc) -> Doc:
+        """Lose the capitals or the full stop of some sentences, as hurried writers do."""
+        drafts = [to_draft(item) for item in get_tuples(doc)]
+        tokens = list(doc)
+        used = {token for draft in drafts for part in draft.parts for token in part.tokens}
+        has_free_stop = len(doc) > 1 and doc[-1].text == "." and len(doc) - 1 not in used
+        if has_free_stop and self.random.random() < _SHARE_WITHOUT_STOP:
+            del tokens[-1]
+        is_lower = self.random.random() < _SHARE_LOWER_CASE
+        words = [token.lower_ if is_lower else token.text for token in tokens]
+        varied = Doc(doc.vocab, words=words, spaces=[bool(t.whitespace_) for t in tokens])
+        set_tuples(varied, drafts)
+        set_annotation(varied, Annotation())
+        return as_one_sentence(varied)
+
+    def _treebank(self) -> Iterator[Doc]:
+        tables = read_role_tables(self.assets / "propbank_ewt/ewt")
+        trees = []
+        for tree in read_trees(self.assets / "ud_ewt/en_ewt-ud-train.conllu"):
+            n_predicates = sum(row[3] != "-" for row in tables.get(tree.sent_id, ()))
+            if self._may_train_on(join_trees(self.nlp.vocab, [tree]).text, n_predicates):
+                is_wrapped = self.random.random() < _SHARE_WRAPPED
+                position = self.random.randrange(len(tree.words))
+                trees.append(wrap_line(tree, position) if is_wrapped else tree)
+        # The parser must meet sentence boundaries; sentences of one length need no padding.
+        self.random.shuffle(trees)
+        trees.sort(key=lambda tree: len(tree.words))
+        for group in minibatch(trees, 2):
+            doc = join_trees(self.nlp.vocab, group)
+            drafts = [
+                draft
+                for tree, sentence in zip(group, doc.sents, strict=True)
+                if tree.sent_id in tables
+                for draft in roles_to_drafts(sentence, tables[tree.sent_id], self.dropped)
+            ]
+            set_tuples(doc, drafts)
+            set_annotation(doc, ANNOTATIONS["propbank"])
+            yield doc
+
+    def _write(self, name: str, docs: Iterable[Doc]) -> None:
+        kept = list(docs)
+        self.random.shuffle(kept)  # so that any prefix is a fair sample
+        write_docs(kept, self.output / "train" / f"{name}.spacy")
+        self.report[name] = {
+            "sentences": sum(1 for doc in kept for _ in doc.sents),
+            "tuples": sum(len(get_tuples(doc)) for doc in kept),
+            "dropped": dict((+self.dropped).most_common()),
+        }
+        self.dropped.clear()
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").splitlines()

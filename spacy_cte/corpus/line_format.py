@@ -1,0 +1,81 @@
+"""The line format for labels: a sentence line, then one indented line a tuple."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..claims import (
+    CONDITIONAL,
+    MODALITIES,
+    MOODS,
+    NEGATING_MODALITIES,
+    SPATIAL,
+    STATEMENT,
+    TEMPORAL,
+    Claim,
+    LabelledSentence,
+)
+from ..lexicon import is_negative
+
+_KINDS = {"T": TEMPORAL, "L": SPATIAL, "C": CONDITIONAL}
+_CHOICES = {"M": MOODS, "D": MODALITIES, "N": ("yes", "no")}
+_MARKED = re.compile(r"([XTLCAMDN]|[a-z_]{2,}):\s*(\S.*)")
+
+
+def parse_claim(line: str) -> Claim:
+    parts = [part.strip() for part in line.split("|")]
+    if len(parts) < 2 or not parts[1]:
+        raise ValueError("a tuple needs a subject, a relation and an object, separated by ' | '")
+    subject, relation, object, *marked = parts if len(parts) > 2 else [*parts, ""]
+    if re.match(r"[XTLCAMDN]: ", object):
+        raise ValueError(f"{object!r} stands in the object's place; leave that place empty")
+    arguments, constraints, single = [], [], {}
+    for part in marked:
+        match = _MARKED.fullmatch(part)
+        if not match:
+            raise ValueError(f"{part!r} needs a mark such as 'X:' or 'T:', and a text after it")
+        mark, text = match.groups()
+        if mark == "X":
+            arguments.append(text)
+        elif mark == "A" or mark in _CHOICES:
+            if mark in single:
+                raise ValueError(f"'{mark}:' is given twice")
+            if text not in _CHOICES.get(mark, (text,)):
+                raise ValueError(f"'{mark}:' takes {', '.join(_CHOICES[mark])}, not {text!r}")
+            single[mark] = text
+        else:
+            constraints.append((_KINDS.get(mark, mark), text))
+    claim = Claim(
+        subject,
+        relation,
+        object,
+        tuple(arguments),
+        tuple(constraints),
+        attribution=single.get("A", ""),
+        modality=single.get("D"),
+        mood=single.get("M", STATEMENT),
+    )
+    negated = claim.modality in NEGATING_MODALITIES or is_negative(subject, relation, object)
+    return replace(claim, negated=single["N"] == "yes" if "N" in single else negated)
+
+
+def read_line_format(lines: Iterable[str], source: str) -> Iterator[LabelledSentence]:
+    """Parse labelled sentences. `source` names the input in error messages."""
+    text: str | None = None
+    claims: list[Claim] = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip() or line.startswith("#"):
+            continue
+        if not line[0].isspace():
+            if text is not None:
+                yield LabelledSentence(text, tuple(claims))
+            text, claims = line.strip(), []
+            continue
+        try:
+            if text is None:
+                raise ValueError("a tuple comes before any sentence")
+            claims.append(parse_claim(line))
+        except ValueError as error:
+            raise ValueError(f"{source}, line {number}: {error}") from None
+    if text is not None:
+        yield LabelledSentence(text, tuple(claims))

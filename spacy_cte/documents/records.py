@@ -1,0 +1,37 @@
+"""From documents to JSON Lines records."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from spacy.language import Language
+
+from ..tuples import get_tuples
+from .readers import Passage, read_text, split_passages
+
+Record = dict[str, Any]
+_BATCH_SIZE = 8  # passages
+
+
+def extract_records(
+    nlp: Language, sources: Iterable[str], on_failure: Callable[[str, str], None]
+) -> Iterator[Record]:
+    """The records of each text file, `-` being standard input.
+
+    A source that cannot be read goes to `on_failure` with the cause, and the rest go on.
+    """
+
+    def passages() -> Iterator[tuple[str, Passage]]:
+        for source in sources:
+            try:
+                parts = list(split_passages(source, read_text(source)))
+                if max(len(part.text) for part in parts) > nlp.max_length:
+                    raise ValueError(f"a sentence is longer than {nlp.max_length:,} characters")
+            except (OSError, ValueError) as error:
+                on_failure(source, getattr(error, "strerror", None) or str(error))
+            else:
+                yield from ((part.text, part) for part in parts)
+
+    extension = nlp.get_pipe("cte_argument").extension  # type: ignore[attr-defined]
+    for doc, passage in nlp.pipe(passages(), as_tuples=True, batch_size=_BATCH_SIZE):
+        for item in get_tuples(doc, extension):
+            yield item.to_dict(passage.doc_id, offset=passage.offset)

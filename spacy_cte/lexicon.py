@@ -1,0 +1,62 @@
+"""What the closed word classes of English say about a tuple."""
+
+import re
+
+BE = frozenset("be am is are was were been being 's 're 'm".split())
+HAVE = frozenset("have has had having 've 'd".split())
+MODALS = frozenset("will would shall should can could may might must cannot ca wo 'll".split())
+AUXILIARIES = BE | HAVE | MODALS | frozenset("do does did".split())
+NEGATORS = frozenset("not n't never no neither nor cannot".split())
+# Adverbs that stay inside the relation rather than become a field.
+RELATION_ADVERBS = frozenset(
+    "also still often never always ever even just longer sometimes seldom rarely usually".split()
+)
+PREPOSITIONS = frozenset(
+    """about above across after against along among around as at before behind below between
+    beyond by down during for from in inside into like near of off on onto out outside over
+    since than through throughout to toward towards under until up upon via with within
+    without""".split()
+)
+DETERMINERS = frozenset("a an the".split())
+LIST_JOINERS = frozenset(", ; and & as well plus both but also not only nor neither".split())
+
+_NEGATED_RELATION = re.compile(
+    r"(?:\bnot|n['’]t)\b(?!\s+(?:\.\. )?(?:only|just|merely)\b)"
+    r"|\b(?:never|cannot|no|neither|nor|dont|doesnt|didnt|isnt|cant|wont)\b(?!-)",
+    re.IGNORECASE,
+)
+_NEGATIVE_PHRASE = re.compile(
+    r"(?:no(?! (?:more|less|fewer|later|earlier|longer|greater) than)|none|nobody|nothing|neither)"
+    r"(?:\s|$)",
+    re.IGNORECASE,
+)
+_CONDITION_OPENER = re.compile(
+    r"(?:(?:even|only) )?(?:if|unless|provided|providing that|as long as|so long as|in case"
+    r"|in the event|subject to|whenever|assuming|except)\b",
+    re.IGNORECASE,
+)
+_NECESSARY = re.compile(r"(?:but )?(?:only|solely)\b", re.IGNORECASE)
+_EXCEPTION = re.compile(
+    r"(?:unless|except|excepting|excluding|save|barring|other than|apart from"
+    r"|with the exception)\b",
+    re.IGNORECASE,
+)
+
+
+def has_negator(relation: str) -> bool:
+    return bool(_NEGATED_RELATION.search(relation))
+
+
+def is_negative(subject: str, relation: str, object: str) -> bool:
+    """Whether the words alone negate the claim: `does not`, `no drug`, `nobody`."""
+    return has_negator(relation) or any(map(_NEGATIVE_PHRASE.match, (subject, object)))
+
+
+def opens_condition(text: str) -> bool:
+    return bool(_CONDITION_OPENER.match(text))
+
+
+def condition_role(text: str) -> str:
+    if _EXCEPTION.match(text):
+        return "exception"
+    return "necessary" if _NECESSARY.match(text) else "condition"

@@ -1,0 +1,128 @@
+"""The fast path: exported networks on ONNX Runtime, without PyTorch."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy
+import srsly
+from spacy.tokens import Doc, Span
+from spacy.util import registry
+from thinc.api import Model, Shim
+
+from .heads import Arrays, FeatureLayer, Network
+from .spans import SpanGetter
+
+FORMAT_VERSION = 1
+
+
+class OnnxShim(Shim):
+    """Holds a graph, and in `cfg` what is needed to rebuild its PyTorch module."""
+
+    def __init__(self) -> None:
+        super().__init__(b"")
+
+    @property
+    def graph(self) -> bytes:
+        return self._model
+
+    def fill(self, graph: bytes, details: dict[str, Any]) -> None:
+        self.__dict__ = self.__getstate__()
+        self._model, self.cfg = graph, details
+
+    @cached_property
+    def session(self) -> Any:
+        import onnxruntime
+
+        if not self.graph:
+            raise ValueError("This ONNX model has no weights: load it from an exported pipeline.")
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # One sentence gains little from threads, and they would fight with `n_process`.
+        options.intra_op_num_threads = 1
+        return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+
+    @cached_property
+    def input_names(self) -> list[str]:
+        return [node.name for node in self.session.get_inputs()]
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_buffer(self.cfg["files"]["tokenizer.json"])
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(self.cfg["max_pieces"])  # reached only by one giant token
+        return tokenizer
+
+    def __call__(self, inputs: Arrays, is_train: bool) -> tuple[Arrays, Callable]:
+        if is_train:
+            raise ValueError(
+                "The int8 ONNX pipeline cannot be trained. Load the same weights into PyTorch "
+                'with en_cte.load(backend="torch").'
+            )
+        outputs = self.session.run(None, dict(zip(self.input_names, inputs, strict=True)))
+        return tuple(outputs), _no_gradient
+
+    def __getstate__(self) -> dict[str, Any]:
+        cached = ("session", "input_names", "tokenizer")
+        return {name: value for name, value in self.__dict__.items() if name not in cached}
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        """The graph always runs on the CPU."""
+
+    def to_bytes(self) -> bytes:
+        return srsly.msgpack_dumps({"version": FORMAT_VERSION, "graph": self.graph, **self.cfg})
+
+    def from_bytes(self, data: bytes) -> Self:
+        message: Any = srsly.msgpack_loads(data)
+        if (version := message.pop("version")) > FORMAT_VERSION:
+            raise ValueError(f"These weights are in format {version}. Upgrade en-cte to read them.")
+        self.fill(message.pop("graph"), message)
+        return self
+
+
+@registry.architectures("spacy_cte.OnnxNetwork.v1")
+def build_onnx_network() -> Network:
+    # Dynamic int8 takes its ranges from the whole input. Sentences therefore run alone,
+    # or their tuples would change with their neighbours.
+    return Model("onnx_network", _run, shims=[OnnxShim()], attrs={"batch_words": 0})
+
+
+@registry.architectures("spacy_cte.OnnxEncoder.v1")
+def build_onnx_encoder(get_spans: SpanGetter, width: int) -> FeatureLayer:
+    """A `tok2vec` architecture. A token's vector is the mean over its word pieces."""
+    attrs = {"get_spans": get_spans}
+    return Model("onnx_encoder", _encode, shims=[OnnxShim()], dims={"nO": width}, attrs=attrs)
+
+
+def _no_gradient(d_outputs: Any) -> None:
+    return None
+
+
+def _run(model: Network, inputs: Arrays, is_train: bool) -> tuple[Arrays, Callable]:
+    return model.shims[0](inputs, is_train)
+
+
+def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+    shim: Any = model.shims[0]
+    tensors = []
+    for doc, windows in zip(docs, model.attrs["get_spans"](docs), strict=True):
+        sums = numpy.zeros((len(doc), model.get_dim("nO")), dtype="float32")
+        counts = numpy.zeros((len(doc), 1), dtype="float32")
+        for window in windows:
+            pieces = shim.tokenizer.encode(window.text)
+            (states,), _ = shim((numpy.array([pieces.ids], dtype="int64"),), is_train)
+            overlaps = _overlaps(window, pieces.offsets)
+            sums[window.start : window.end] += overlaps @ states[0]
+            counts[window.start : window.end] += overlaps.sum(axis=1, keepdims=True)
+        tensors.append(sums / numpy.maximum(counts, 1))
+    return tensors, _no_gradient
+
+
+def _overlaps(window: Span, piece_offsets: list[tuple[int, int]]) -> numpy.ndarray:
+    """(n_tokens, n_pieces): 1 where a token and a piece share a character."""
+    tokens = numpy.array([(token.idx, len(token)) for token in window])
+    starts = tokens[:, :1] - window.start_char
+    piece_starts, piece_ends = numpy.array(piece_offsets).T
+    return ((piece_starts < starts + tokens[:, 1:]) & (piece_ends > starts)).astype("float32")

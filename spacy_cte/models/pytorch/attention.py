@@ -1,0 +1,76 @@
+"""Attention blocks. `mask` is True for words and False for padding."""
+
+import torch
+from torch import Tensor, nn
+
+_HIDDEN = -1e4  # a score that softmax turns into zero, also in half precision
+
+
+def dominant_queries(scores: Tensor, mask: Tensor, key_mask: Tensor, factor: float) -> Tensor:
+    """The top `factor` · ln L queries of each head by sparsity (Xue et al. 2023, equation 13).
+
+    All pairs are scored, L leaves out padding, and the earlier of two equal queries wins.
+
+    scores: (n_frames, n_heads, seq_len, seq_len); mask, key_mask: (n_frames, seq_len).
+    Returns booleans, (n_frames, n_heads, seq_len).
+    """
+    keys = key_mask[:, None, None, :]
+    mean = (scores * keys).sum(-1) / keys.sum(-1)
+    sparsity = scores.masked_fill(~keys, _HIDDEN).amax(-1) - mean
+    position = torch.arange(mask.shape[1], device=mask.device)
+    own, other = sparsity[..., :, None], sparsity[..., None, :]
+    # Ranks by comparison, not by sorting: the order of ties is then the same on every backend.
+    beats = (other > own) | ((other == own) & (position[None, :] < position[:, None]))
+    rank = (beats & mask[:, None, None, :]).sum(-1)
+    limit = (factor * mask.sum(-1).float().log()).ceil().clamp(min=1)
+    return rank < limit[:, None, None]
+
+
+class Attention(nn.Module):
+    """Multi-head attention from every word to the words in `key_mask`.
+
+    With `sampling_factor` it is distribution-sparse (section 3.5): a query that is not
+    dominant gets the mean of the values.
+    """
+
+    def __init__(self, width: int, n_heads: int, sampling_factor: float | None = None) -> None:
+        super().__init__()
+        if width % n_heads:
+            raise ValueError(f"The width ({width}) must be a multiple of n_heads ({n_heads}).")
+        self.n_heads, self.sampling_factor = n_heads, sampling_factor
+        self.project = nn.Linear(width, 3 * width)
+        self.output = nn.Linear(width, width)
+
+    def forward(
+        self, states: Tensor, mask: Tensor, key_mask: Tensor, bias: Tensor | None = None
+    ) -> Tensor:
+        """states: (n_frames, seq_len, width); bias: (n_heads, seq_len, seq_len)."""
+        projected = self.project(states).unflatten(-1, (3, self.n_heads, -1))
+        queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind(0)
+        scores = (queries @ keys.transpose(-1, -2)).float() * queries.shape[-1] ** -0.5
+        if bias is not None:
+            scores = scores + bias
+        if self.sampling_factor is not None:
+            dominant = dominant_queries(scores.detach(), mask, key_mask, self.sampling_factor)
+            scores = scores * dominant[..., None]  # equal scores give the mean value
+        weights = scores.masked_fill(~key_mask[:, None, None, :], _HIDDEN).softmax(-1)
+        return self.output((weights.to(values.dtype) @ values).transpose(1, 2).flatten(2))
+
+
+class Block(nn.Module):
+    """Attention and a feed-forward layer, each normalised first and added to its input."""
+
+    def __init__(self, attention: Attention, width: int, dropout: float) -> None:
+        super().__init__()
+        self.attention = attention
+        self.norm = nn.LayerNorm(width)
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+        )
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(
+        self, states: Tensor, mask: Tensor, key_mask: Tensor, bias: Tensor | None = None
+    ) -> Tensor:
+        states = states + self.dropout(self.attention(self.norm(states), mask, key_mask, bias))
+        return states + self.dropout(self.feed_forward(states))

@@ -1,0 +1,242 @@
+"""`cte_argument`, stage two: the fields, constraints and flags of each predicate."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from typing import Any
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_get_examples
+from spacy.util import minibatch
+from spacy.vocab import Vocab
+
+from ..annotation import get_annotation
+from ..drafts import FIELD_LABELS, RELATION, SUBJECT, Draft
+from ..models.heads import Arrays, Batch, Head
+from ..models.spans import sentence_words
+from ..scoring.scorer import Scorer
+from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
+from .decoding import decode
+from .defaults import PREDICATES_KEY, default_model
+from .frames import N_SLOTS, Frame, gold_tuples, locate
+from .guards import apply_guards
+from .head_pipe import HeadPipe, doc_starts, partial_cross_entropy, softmax
+from .lists import LIST_TAGS, ListTags, split_lists
+from .tagging import FLAG_SLICES, N_FLAGS, TagSet
+
+_MAX_FRAMES = 16  # of one sentence in a call; bounds the memory that a run-on takes
+_FLAG_WEIGHT = 2.0  # a frame has many tags but one value for each flag
+
+
+class ArgumentTagger(HeadPipe):
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Head,
+        name: str,
+        *,
+        predicates_key: str,
+        extension: str,
+        threshold: float,
+        split_lists: bool,
+        scorer: Scorer | None,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise ValueError(f"{name}: threshold must be between 0 and 1, not {threshold}.")
+        self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
+        self.cfg: dict[str, Any] = {"labels": []}
+        # Not in `cfg`: loading overwrites that, and would undo the user's overrides.
+        self.predicates_key, self.extension = predicates_key, extension
+        self.threshold, self.split_lists = threshold, split_lists
+        register_extension(extension)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The kinds of constraint."""
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    def add_label(self, label: str) -> int:
+        """Add a kind of constraint, also to a trained model on the PyTorch backend."""
+        if not isinstance(label, str) or not label or label in FIELD_LABELS:
+            raise ValueError(f"{self.name}: {label!r} cannot name a kind of constraint.")
+        if label in self.labels:
+            return 0
+        shim = self.model.get_ref("network").shims[0]
+        if not hasattr(shim, "grow"):
+            raise ValueError('Adding a kind needs PyTorch: use en_cte.load(backend="torch").')
+        self.cfg["labels"] = [*self.labels, label]
+        if shim.cfg:
+            shim.grow({"n_tags": len(TagSet(self.labels))})
+        return 1
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        validate_get_examples(get_examples, "ArgumentTagger.initialize")
+        if labels is None:
+            tuples = (item for example in get_examples() for item in get_tuples(example.reference))
+            labels = sorted({str(c.kind) for item in tuples for c in item.constraints})
+        for label in labels:
+            self.add_label(label)
+        sizes = {"n_tags": len(TagSet(self.labels)), "n_list_tags": len(LIST_TAGS)}
+        self._initialize_model(get_examples, n_flags=N_FLAGS, **sizes)
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Draft]]:
+        docs = list(docs)
+        calls = self._calls(frame for i, doc in enumerate(docs) for frame in self._frames(i, doc))
+        starts, tag_set = doc_starts(docs), TagSet(self.labels)
+        outputs = self._run(docs, [_to_batch(frames, starts) for frames in calls])
+        decoded = []
+        for frames, (tags, list_tags, _, flags) in zip(calls, outputs, strict=True):
+            probabilities = softmax(tags)
+            for i, frame in enumerate(frames):
+                scores = probabilities[i, : len(frame.words)], list_tags[i, : len(frame.words)]
+                decoded.append((frame, decode(docs[frame.doc], frame, tag_set, *scores, flags[i])))
+        drafts: list[list[Draft]] = [[] for _ in docs]
+        for (doc, _), group in groupby(decoded, lambda pair: _sentence_id(pair[0])):
+            drafts[doc] += self._finish(docs[doc], [result for _, result in group])
+        return drafts
+
+    def set_annotations(self, docs: Iterable[Doc], drafts: Sequence[list[Draft]]) -> None:
+        register_extension(self.extension)  # an unpickled pipeline has not run `__init__`
+        for doc, found in zip(docs, drafts, strict=True):
+            set_tuples(doc, found, self.extension)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return self.scorer(examples, extension=self.extension, **kwargs) if self.scorer else {}
+
+    def make_targets(self, examples: Sequence[Example]) -> tuple[list[Batch], list[Arrays]]:
+        tag_set, frames, allowed = TagSet(self.labels), [], []
+        for index, example in enumerate(examples):
+            if not (annotation := get_annotation(example.reference)):
+                continue
+            gold = dict(sorted(gold_tuples(example, annotation).items()))
+            sentences = locate(sentence_words(example.predicted), gold)
+            for (anchor, slots), sentence in zip(gold.items(), sentences, strict=True):
+                for slot, labelled in enumerate(slots):
+                    frames.append(Frame(index, sentence, anchor, slot, annotation.convention))
+                    allowed.append(tag_set.allowed_classes(frames[-1], *labelled, annotation))
+        starts = doc_starts([example.predicted for example in examples])
+        calls, remaining = self._calls(frames), iter(allowed)
+        targets = [zip(*(next(remaining) for _ in call), strict=True) for call in calls]
+        padded = [tuple(_pad(arrays, True) for arrays in target) for target in targets]
+        return [_to_batch(call, starts) for call in calls], padded
+
+    def output_loss(self, scores: Arrays, allowed: Arrays) -> tuple[float, Arrays]:
+        """The last output holds one softmax for each flag."""
+        loss, gradients = super().output_loss(scores[:-1], allowed[:-1])
+        flags = [
+            partial_cross_entropy(scores[-1][:, s], allowed[-1][:, s]) for s in FLAG_SLICES.values()
+        ]
+        d_flags = _FLAG_WEIGHT * numpy.hstack([gradient for _, gradient in flags])
+        return loss + _FLAG_WEIGHT * sum(value for value, _ in flags), (*gradients, d_flags)
+
+    def _frames(self, index: int, doc: Doc) -> Iterator[Frame]:
+        if self.predicates_key not in doc.spans:
+            raise ValueError(
+                f"{self.name} found no doc.spans[{self.predicates_key!r}]. "
+                "Put cte_predicate before it, and keep that enabled."
+            )
+        spans = doc.spans[self.predicates_key]
+        anchors = [span.start for span in spans]
+        scores = spans.attrs.get("scores", [1.0] * len(spans))
+        slots = Counter[int]()
+        sentences = locate(sentence_words(doc), anchors)
+        for anchor, score, sentence in zip(anchors, scores, sentences, strict=True):
+            # A tuple is never more confident than its predicate.
+            if score >= self.threshold and slots[anchor] < N_SLOTS:
+                yield Frame(index, sentence, anchor, slots[anchor], confidence=min(score, 1.0))
+            slots[anchor] += 1
+
+    def _calls(self, frames: Iterable[Frame]) -> list[list[Frame]]:
+        groups = (
+            part
+            for _, group in groupby(frames, _sentence_id)
+            for part in minibatch(group, _MAX_FRAMES)
+        )
+        return [list(chain(*call)) for call in self._pack(groups, lambda g: len(g[0].words))]
+
+    def _finish(self, doc: Doc, decoded: list[tuple[Draft, ListTags]]) -> list[Draft]:
+        """The tuples of one sentence that are whole, confident and distinct."""
+        apply_guards(doc, [draft for draft, _ in decoded])
+        distinct: dict[Any, Draft] = {}
+        for draft, list_tags in decoded:
+            has_relation = draft.tokens(RELATION) or (draft.implied and len(draft.parts) > 1)
+            has_subject = draft.tokens(SUBJECT) or draft.mood == "command"
+            if has_relation and has_subject and draft.confidence >= self.threshold:
+                for item in split_lists(doc, draft, list_tags) if self.split_lists else [draft]:
+                    words = frozenset(token for part in item.parts for token in part.tokens)
+                    distinct.setdefault((words, *item.tokens(RELATION)[:1]), item)
+        return list(distinct.values())
+
+
+def _sentence_id(frame: Frame) -> tuple[int, int]:
+    return frame.doc, int(frame.sentence[0])
+
+
+def _pad(arrays: Sequence[numpy.ndarray], filler: int) -> numpy.ndarray:
+    shape = (len(arrays), max(map(len, arrays)), *arrays[0].shape[1:])
+    padded = numpy.full(shape, filler, dtype=arrays[0].dtype)
+    for row, array in zip(padded, arrays, strict=True):
+        row[: len(array)] = array
+    return padded
+
+
+def _to_batch(frames: list[Frame], starts: list[int]) -> Batch:
+    tokens = _pad([frame.words + starts[frame.doc] for frame in frames], -1)
+    rows = numpy.unique(tokens[tokens >= 0])
+    positions = numpy.where(tokens >= 0, rows.searchsorted(tokens), -1)
+    details = [(frame.column, frame.slot, frame.convention) for frame in frames]
+    return Batch(rows, (positions, *numpy.array(details, dtype="int64").T.copy()))
+
+
+@Language.factory(
+    "cte_argument",
+    requires=["doc.sents", "doc.spans"],
+    assigns=[f"doc._.{DEFAULT_EXTENSION}"],
+    default_config={
+        "model": default_model("spacy_cte.ArgumentNetwork.v1"),
+        "predicates_key": PREDICATES_KEY,
+        "extension": DEFAULT_EXTENSION,
+        "threshold": 0.3,
+        "split_lists": True,
+        "scorer": {"@scorers": "spacy_cte.tuple_scorer.v1"},
+    },
+    default_score_weights={
+        "tuples_f": 0.75,
+        "tuples_p": 0.0,
+        "tuples_r": 0.0,
+        "constraints_f": 0.25,
+        "constraints_per_type": None,
+    },
+)
+def make_argument_tagger(
+    nlp: Language,
+    name: str,
+    model: Head,
+    predicates_key: str,
+    extension: str,
+    threshold: float,
+    split_lists: bool,
+    scorer: Scorer | None,
+) -> ArgumentTagger:
+    return ArgumentTagger(
+        nlp.vocab,
+        model,
+        name,
+        predicates_key=predicates_key,
+        extension=extension,
+        threshold=threshold,
+        split_lists=split_lists,
+        scorer=scorer,
+    )

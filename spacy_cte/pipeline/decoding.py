@@ -1,0 +1,125 @@
+"""From the scores of one frame to a tuple."""
+
+from dataclasses import dataclass
+
+import numpy
+from spacy.tokens import Doc
+
+from ..drafts import ARGUMENT, FIELD_LABELS, OBJECT, RELATION, Draft, Part
+from .frames import Frame
+from .lists import ListTags
+from .tagging import FLAG_SLICES, FLAG_VALUES, TagSet
+
+_COMPLEMENT = FIELD_LABELS.index(OBJECT)  # this label and all later ones
+_EDGE_PUNCTUATION = frozenset([",", ";", ":", ".", "!", "?", "-", "--", "–", "—"])
+_PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "``": "''"}
+_TAG_WEIGHT = 3  # the exponent of the mean tag probability in the confidence
+
+
+@dataclass
+class _Run:
+    """Neighbouring words of one field."""
+
+    label: int
+    columns: list[int]
+    begins: bool
+
+
+def decode(
+    doc: Doc,
+    frame: Frame,
+    tag_set: TagSet,
+    tags: numpy.ndarray,
+    list_tags: numpy.ndarray,
+    flags: numpy.ndarray,
+) -> tuple[Draft, ListTags]:
+    """tags: probabilities, (seq_len, n_tags); list_tags and flags: logits."""
+    words = frame.words.tolist()
+    labels = tags[:, 1::2] + tags[:, 2::2]
+    # The borders of a complement are found first and its label after, from all its words:
+    # word by word, a phrase that is half time and half condition would fall apart.
+    coarse = numpy.column_stack(
+        [labels[:, :_COMPLEMENT], labels[:, _COMPLEMENT:].sum(axis=1), tags[:, 0]]
+    )
+    begins = (tags[:, 1::2].sum(axis=1) > tags[:, 2::2].sum(axis=1)).tolist()
+    runs: list[_Run] = []
+    for column, label in enumerate(coarse.argmax(axis=1).tolist()):
+        if label > _COMPLEMENT:
+            continue
+        follows = runs and runs[-1].label == label and runs[-1].columns[-1] == column - 1
+        if follows and not (begins[column] and label == _COMPLEMENT):
+            runs[-1].columns.append(column)
+        else:
+            runs.append(_Run(label, [column], begins[column]))
+
+    parts = [
+        Part(label, tokens)
+        for label, columns in _join_runs(runs, labels, tag_set)
+        if (tokens := _trim(doc, [words[column] for column in columns]))
+    ]
+    values = {name: FLAG_VALUES[name][flags[s].argmax()] for name, s in FLAG_SLICES.items()}
+    used = [column for run in runs for column in run.columns] or [frame.column]
+    certainty = float(coarse[used].max(axis=1).mean())
+    draft = Draft(
+        frame.anchor, parts, confidence=frame.confidence * certainty**_TAG_WEIGHT, **values
+    )
+    best = list_tags.argmax(axis=1)
+    return draft, {words[column]: int(best[column]) for column in best.nonzero()[0]}
+
+
+def _join_runs(
+    runs: list[_Run], labels: numpy.ndarray, tag_set: TagSet
+) -> list[tuple[str, list[int]]]:
+    """A run that does not begin a field continues the last one with its label."""
+    fields: list[tuple[str, list[int]]] = []
+    for run in runs:
+        index = run.label
+        if index == _COMPLEMENT:
+            index += int(labels[run.columns, _COMPLEMENT:].sum(axis=0).argmax())
+        label = tag_set.labels[index]
+        earlier = next((columns for name, columns in reversed(fields) if name == label), None)
+        if earlier is None:
+            fields.append((label, run.columns))
+        elif not run.begins or label == RELATION:
+            earlier += run.columns
+        elif label == OBJECT and earlier[-1] == run.columns[0] - 1:
+            fields.append((ARGUMENT, run.columns))
+        elif index > _COMPLEMENT:
+            fields.append((label, run.columns))
+        elif labels[run.columns, index].mean() > labels[earlier, index].mean():
+            earlier[:] = run.columns  # a tuple has one subject, object and attribution
+    return fields
+
+
+def _trim(doc: Doc, tokens: list[int]) -> list[int]:
+    """Take off stray punctuation, and close or open a bracket that a field cuts through."""
+    while tokens and doc[tokens[0]].text in _EDGE_PUNCTUATION and not _is_sign(doc, tokens[0]):
+        tokens = tokens[1:]
+    while tokens and doc[tokens[-1]].text in _EDGE_PUNCTUATION:
+        tokens = tokens[:-1]
+    texts = [doc[i].text for i in tokens]
+    for opener, closer in _PAIRS.items():
+        if not tokens or (opener not in texts and closer not in texts):
+            continue
+        surplus = (
+            texts.count(opener) % 2
+            if opener == closer
+            else texts.count(opener) - texts.count(closer)
+        )
+        if surplus > 0 and texts[0] == opener:
+            return _trim(doc, tokens[1:])
+        if surplus and texts[-1] in (opener, closer) and closer != "’":
+            return _trim(doc, tokens[:-1])
+        if surplus > 0 and tokens[-1] + 1 < len(doc) and doc[tokens[-1] + 1].text == closer:
+            return [*tokens, tokens[-1] + 1]
+    return tokens
+
+
+def _is_sign(doc: Doc, index: int) -> bool:
+    """The minus of `–4 °C`, which the tokenizer splits off."""
+    token = doc[index]
+    return (
+        token.text in "-–"
+        and not token.whitespace_
+        and doc[index + 1 : index + 2].text[:1].isdigit()
+    )

@@ -1,0 +1,114 @@
+"""Frames: what both stages work on, and how they come from a reference Doc."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..annotation import OWN_CONVENTION, Annotation
+from ..drafts import ARGUMENT, RELATION, SUBJECT, Draft, Part
+from ..tuples import get_tuples, to_draft
+from .lists import ListTags, is_joiner, merge_lists
+
+N_SLOTS = 4  # tuples for one predicate, a list counting once
+MAX_CONTEXT = 256  # words around a predicate from which its fields can come
+_MAX_JOINERS = 3
+
+
+@dataclass
+class Frame:
+    """One tuple in the making."""
+
+    doc: int  # which Doc of the batch
+    sentence: numpy.ndarray  # the tokens of its sentence, without whitespace
+    anchor: int
+    slot: int
+    convention: int = OWN_CONVENTION
+    confidence: float = 1.0
+    words: numpy.ndarray = field(init=False)  # the part of the sentence that the network sees
+    column: int = field(init=False)  # the anchor's place in `words`
+
+    def __post_init__(self) -> None:
+        place = int(self.sentence.searchsorted(self.anchor))
+        start = max(0, min(place - MAX_CONTEXT // 2, len(self.sentence) - MAX_CONTEXT))
+        self.words, self.column = self.sentence[start : start + MAX_CONTEXT], place - start
+
+
+def locate(sentences: Sequence[numpy.ndarray], tokens: Iterable[int]) -> Iterator[numpy.ndarray]:
+    """The sentence of each token."""
+    starts = [sentence[0] for sentence in sentences]
+    return (sentences[i - 1] for i in numpy.searchsorted(starts, list(tokens), "right"))
+
+
+def gold_tuples(
+    example: Example, annotation: Annotation
+) -> dict[int, list[tuple[Draft, ListTags]]]:
+    """For each anchor among the predicted Doc's tokens, the tuple of each slot."""
+    by_anchor = defaultdict(list)
+    for item in get_tuples(example.reference):
+        if draft := _align(example, to_draft(item)):
+            by_anchor[draft.anchor].append(draft)
+    doc = example.predicted
+    if "lists" in annotation.silent:
+        return {anchor: [(_unite(doc, drafts), {})] for anchor, drafts in by_anchor.items()}
+    return {
+        anchor: sorted(merge_lists(doc, drafts), key=_reading_order)[:N_SLOTS]
+        for anchor, drafts in by_anchor.items()
+    }
+
+
+def _reading_order(merged: tuple[Draft, ListTags]) -> list[int]:
+    return sorted((i for part in merged[0].parts for i in part.tokens), reverse=True)
+
+
+def _align(example: Example, draft: Draft) -> Draft | None:
+    alignment, doc = example.alignment.y2x, example.predicted
+
+    def move(tokens: list[int]) -> list[int]:
+        return sorted({j for i in tokens for j in alignment[i].tolist() if not doc[j].is_space})
+
+    parts = [Part(part.label, moved) for part in draft.parts if (moved := move(part.tokens))]
+    anchors = move([draft.anchor])
+    return replace(draft, anchor=anchors[0], parts=parts) if anchors else None
+
+
+def _unite(doc: Doc, drafts: list[Draft]) -> Draft:
+    """One tuple with the words of all those that have the first one's subject, or its list."""
+    first = min(drafts, key=lambda draft: len(draft.tokens(RELATION)))
+    subject = set(first.tokens(SUBJECT))
+    relation = set(first.tokens(RELATION))
+    parts = [part for part in first.parts if part.label != SUBJECT]
+    others = sorted((d for d in drafts if d is not first), key=lambda d: d.tokens(SUBJECT))
+    for draft in others:
+        own = set(draft.tokens(SUBJECT))
+        joiners = _joiners_between(doc, subject, own)
+        if not own & subject and not joiners:
+            continue
+        subject |= own | joiners
+        taken = {i for part in parts for i in part.tokens} | subject
+        for part in draft.parts:
+            new = set(part.tokens) - taken - relation
+            if new:
+                new |= _joiners_between(doc, taken - subject - relation, new)
+                label = ARGUMENT if part.label == RELATION else part.label
+                parts.append(Part(label, sorted(new)))
+                taken |= new
+    return replace(first, parts=[Part(SUBJECT, sorted(subject)), *parts] if subject else parts)
+
+
+def _joiners_between(doc: Doc, old: set[int], new: set[int]) -> set[int]:
+    """The commas and conjunctions that lead from some words to the new ones, if any do."""
+    if not old or not (new := new - old):
+        return set()
+    for edge, step in ((min(new), -1), (max(new), 1)):
+        gap = set()
+        index = edge + step
+        while 0 <= index < len(doc) and len(gap) < _MAX_JOINERS and is_joiner(doc, index):
+            gap.add(index)
+            index += step
+        if gap and index in old:
+            return gap - old
+    return set()

@@ -1,0 +1,109 @@
+"""What the two stages share: batching, the loss, and the training step."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from thinc.api import Optimizer, set_dropout_rate
+
+from ..annotation import N_CONVENTIONS
+from ..models.heads import Arrays, Batch
+from .frames import N_SLOTS
+
+T = TypeVar("T")
+
+
+def softmax(logits: numpy.ndarray) -> numpy.ndarray:
+    exponentials = numpy.exp(logits - logits.max(axis=-1, keepdims=True))
+    return exponentials / exponentials.sum(axis=-1, keepdims=True)
+
+
+def partial_cross_entropy(
+    logits: numpy.ndarray, allowed: numpy.ndarray
+) -> tuple[float, numpy.ndarray]:
+    """The loss and gradient of -log P(any allowed class).
+
+    Allowing every class masks the loss; allowing some says what a corpus does know.
+    """
+    probabilities = softmax(logits)
+    target = softmax(numpy.where(allowed, logits, -numpy.inf))
+    mass = (probabilities * allowed).sum(axis=-1)
+    return float(-numpy.log(numpy.maximum(mass, 1e-12)).sum()), probabilities - target
+
+
+def doc_starts(docs: Sequence[Doc]) -> list[int]:
+    """Where each Doc begins among the tokens of all."""
+    return numpy.cumsum([0, *map(len, docs)]).tolist()
+
+
+class HeadPipe(TrainablePipe):
+    """A stage whose outputs are all softmaxes. Subclasses give `make_targets`."""
+
+    def make_targets(self, examples: Sequence[Example]) -> tuple[list[Batch], list[Arrays]]:
+        """The network's calls for some examples, and the classes allowed in each output."""
+        raise NotImplementedError
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        docs = [example.predicted for example in examples]
+        if not any(map(len, docs)):
+            return losses
+        set_dropout_rate(self.model, drop)
+        batches, targets = self.make_targets(examples)
+        scores, backprop = self.model.begin_update((docs, batches))
+        loss, gradients = self._loss(scores, targets)
+        backprop(gradients)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def get_loss(self, examples: Iterable[Example], scores: list[Arrays]) -> tuple[float, Any]:
+        """`scores` is the model's output for the calls that `make_targets` gives."""
+        return self._loss(scores, self.make_targets(list(examples))[1])
+
+    def output_loss(self, scores: Arrays, allowed: Arrays) -> tuple[float, Arrays]:
+        losses, gradients = zip(*map(partial_cross_entropy, scores, allowed), strict=True)
+        return sum(losses), gradients
+
+    def _loss(self, scores: list[Arrays], targets: list[Arrays]) -> tuple[float, list[Arrays]]:
+        results = list(map(self.output_loss, scores, targets))
+        return sum(loss for loss, _ in results), [gradients for _, gradients in results]
+
+    def _run(self, docs: list[Doc], batches: list[Batch]) -> list[Arrays]:
+        return self.model.predict((docs, batches)) if batches else []
+
+    def _pack(self, groups: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+        """As many groups to a call as the network takes, counting padding, and at least one."""
+        limit = self.model.get_ref("network").attrs["batch_words"]
+        packed: list[T] = []
+        longest = 0
+        for group in groups:
+            longest = max(longest, size(group))
+            if packed and longest * (len(packed) + 1) > limit:
+                yield packed
+                packed, longest = [], size(group)
+            packed.append(group)
+        if packed:
+            yield packed
+
+    def _initialize_model(
+        self, get_examples: Callable[[], Iterable[Example]], **sizes: int
+    ) -> None:
+        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        network = self.model.get_ref("network")
+        network.attrs["sizes"] = {"n_conventions": N_CONVENTIONS, "n_slots": N_SLOTS, **sizes}
+        self.model.initialize(X=([Doc(self.vocab, words=["word"])], []))

@@ -1,0 +1,73 @@
+"""The reader and batcher that mix several corpora in one training stage."""
+
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.util import minibatch, registry
+
+from ..models.spans import sentence_words
+
+_PIECE = re.compile(r"[a-zA-Z]{1,10}|\d{1,3}|\S")
+
+
+@registry.readers("spacy_cte.Mixture.v1")
+def make_mixture(folder: Path, shares: dict[str, float]) -> Callable[[Language], Iterator[Example]]:
+    """Reads `<name>.spacy` for each name. A share of 2 is a corpus twice; 0.1, its first tenth."""
+    return partial(_read_mixture, folder=Path(folder), shares=shares)
+
+
+def _read_mixture(nlp: Language, folder: Path, shares: dict[str, float]) -> Iterator[Example]:
+    for name, share in shares.items():
+        stored = DocBin().from_disk(folder / f"{name}.spacy")
+        wanted = round(share * len(stored))
+        references = zip(range(wanted), stored.get_docs(nlp.vocab), strict=False)
+        examples = [Example(_unannotated(nlp, doc), doc) for _, doc in references]
+        yield from (examples[i % len(examples)] for i in range(wanted))
+
+
+def _unannotated(nlp: Language, reference: Doc) -> Doc:
+    """The text with the reference's sentences, so that no gold tuple or tree is cut in two."""
+    doc = nlp.make_doc(reference.text)
+    if reference.has_annotation("SENT_START"):
+        starts = {sentence.start_char for sentence in reference.sents}
+        for token in doc:
+            token.is_sent_start = token.idx in starts
+    return doc
+
+
+@registry.batchers("spacy_cte.batch_by_sentence_length.v1")
+def make_batcher(
+    size: int, buffer: int = 4096
+) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
+    """Batches of about `size` word pieces with padding, in random order, each of sentences of like length.
+
+    Treebank sentences get batches of their own, so that the parser skips the others.
+    """
+    return partial(_batch, size=size, buffer=buffer)
+
+
+def _batch(examples: Iterable[Example], size: int, buffer: int) -> Iterator[list[Example]]:
+    for pool in minibatch(examples, buffer):
+        batches: list[list[Example]] = []
+        n_sentences, last_kind = 0, None
+        measured = ((e.reference.has_annotation("DEP"), _lengths(e.predicted), e) for e in pool)
+        for kind, lengths, example in sorted(measured, key=lambda m: (m[0], max(m[1]))):
+            n_sentences += len(lengths)
+            if kind != last_kind or n_sentences * max(lengths) > size:
+                batches.append([])
+                n_sentences, last_kind = len(lengths), kind
+            batches[-1].append(example)
+        random.shuffle(batches)
+        yield from batches
+
+
+def _lengths(doc: Doc) -> list[int]:
+    """Each sentence's word pieces, roughly: one URL in a batch would pad all the rest."""
+    spans = (doc[int(words[0]) : int(words[-1]) + 1] for words in sentence_words(doc))
+    return [len(_PIECE.findall(span.text)) for span in spans] or [0]

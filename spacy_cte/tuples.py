@@ -1,0 +1,276 @@
+"""The tuple data model, and its storage on a Doc."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from .claims import CONDITIONAL, STATEMENT, TEMPORAL, Claim
+from .dates import date_bounds
+from .drafts import (
+    ARGUMENT,
+    ATTRIBUTION,
+    FIELD_LABELS,
+    OBJECT,
+    RELATION,
+    SUBJECT,
+    Draft,
+    Part,
+)
+from .lexicon import condition_role
+
+DEFAULT_EXTENSION = "tuples"
+STORAGE_VERSION = 1
+SCHEMA_VERSION = 1
+
+Offsets = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A field of a tuple: one or more pieces of the text, after any implied word."""
+
+    text: str
+    spans: tuple[Span, ...]
+    offsets: Offsets
+    implied: str | None = None
+    kind: str | None = None
+    role: str | None = None
+    date_start: str | None = None
+    date_end: str | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Field({self.text!r}{f', kind={self.kind!r}' if self.kind else ''})"
+
+    def to_dict(self, offset: int = 0) -> dict[str, Any]:
+        offsets = [[start + offset, end + offset] for start, end in self.offsets]
+        record: dict[str, Any] = {"text": self.text, "offsets": offsets}
+        if self.implied:
+            record["implied"] = self.implied
+        if self.kind:
+            record.update(
+                kind=self.kind, role=self.role, date_start=self.date_start, date_end=self.date_end
+            )
+        return record
+
+
+@dataclass(frozen=True, repr=False)
+class Tuple:
+    """One claim of a sentence, with everything that limits when it holds."""
+
+    subject: Field | None
+    relation: Field
+    object: Field | None
+    arguments: tuple[Field, ...]
+    constraints: tuple[Field, ...]
+    attribution: Field | None
+    negated: bool
+    modality: str | None
+    mood: str
+    confidence: float
+    anchor: Span  # the word that stands for the predicate
+    sentence: Span
+
+    @property
+    def text(self) -> str:
+        """The claim as one line, with every qualifier."""
+        return self.to_dict()["text"]
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def quadruples(self) -> list[tuple[str | None, str, str | None, str | None]]:
+        """(subject, relation, object, constraint) as strings, one for each constraint."""
+        triple = (_text(self.subject) or None, self.relation.text, _text(self.object) or None)
+        return [(*triple, c.text) for c in self.constraints] or [(*triple, None)]
+
+    def to_claim(self) -> Claim:
+        return Claim(
+            _text(self.subject),
+            self.relation.text,
+            _text(self.object),
+            tuple(argument.text for argument in self.arguments),
+            tuple((str(constraint.kind), constraint.text) for constraint in self.constraints),
+            _text(self.attribution),
+            self.negated,
+            self.modality,
+            self.mood,
+            self.confidence,
+        )
+
+    def to_dict(self, doc_id: str | None = None, *, offset: int = 0) -> dict[str, Any]:
+        """The JSON Lines record. `offset` is where the Doc begins in a larger document."""
+        sentence = self.sentence.text
+        start = offset + self.sentence.start_char + len(sentence) - len(sentence.lstrip())
+        sentence = sentence.strip()
+        words = filter(None, (self.subject, self.relation, self.object, *self.arguments))
+        record = {
+            "schema_version": SCHEMA_VERSION,
+            "doc_id": doc_id,
+            "text": "",
+            "subject": self.subject and self.subject.to_dict(offset),
+            "relation": self.relation.to_dict(offset),
+            "object": self.object and self.object.to_dict(offset),
+            "arguments": [argument.to_dict(offset) for argument in self.arguments],
+            "constraints": [constraint.to_dict(offset) for constraint in self.constraints],
+            "attribution": self.attribution and self.attribution.to_dict(offset),
+            "negated": self.negated,
+            "modality": self.modality,
+            "mood": self.mood,
+            "confidence": self.confidence,
+            "sentence": sentence,
+            "sentence_offsets": [start, start + len(sentence)],
+        }
+        return record | {
+            "text": " ".join([*map(str, words), *map("[{}]".format, qualifiers(record))])
+        }
+
+
+def qualifiers(record: dict[str, Any]) -> list[str]:
+    """All that keeps a record from being a plain fact, as `name: value` or `negated`."""
+    named = [(constraint["kind"], constraint["text"]) for constraint in record["constraints"]]
+    named += [("attribution", record["attribution"] and record["attribution"]["text"])]
+    named += [("modality", record["modality"])]
+    named += [("mood", record["mood"] != STATEMENT and record["mood"])]
+    return [f"{name}: {value}" for name, value in named if value] + ["negated"] * record["negated"]
+
+
+def register_extension(name: str = DEFAULT_EXTENSION) -> None:
+    """Make `doc._.<name>` and `span._.<name>` read the stored tuples."""
+    for owner in (Doc, Span):
+        if not owner.has_extension(name):
+            owner.set_extension(name, getter=partial(get_tuples, extension=name))
+        elif getattr(owner.get_extension(name)[2], "func", None) is not get_tuples:
+            raise ValueError(
+                f"{owner.__name__}._.{name} is already in use. Give the tuples another name "
+                "with the setting components.cte_argument.extension."
+            )
+
+
+def set_tuples(doc: Doc, drafts: Iterable[Draft], extension: str = DEFAULT_EXTENSION) -> None:
+    """Replace the tuples of a Doc.
+
+    They are stored as plain data under the extension key of their anchor, with offsets
+    relative to it. spaCy moves such keys when it joins or cuts Docs, so the tuples follow.
+    """
+    prefix = _key(extension, 0)[:2]
+    for key in [k for k in doc.user_data if isinstance(k, tuple) and k[:2] == prefix]:
+        del doc.user_data[key]
+    for draft in drafts:
+        origin = doc[draft.anchor].idx
+        entry = doc.user_data.setdefault(
+            _key(extension, origin), {"version": STORAGE_VERSION, "tuples": []}
+        )
+        entry["tuples"].append(
+            {
+                "fields": [[part.label, part.pieces(doc, origin)] for part in draft.parts],
+                "implied": draft.implied,
+                "negated": draft.negated,
+                "modality": draft.modality,
+                "mood": draft.mood,
+                "confidence": draft.confidence,
+            }
+        )
+
+
+def get_tuples(owner: Doc | Span, extension: str = DEFAULT_EXTENSION) -> list[Tuple]:
+    """The tuples whose predicate lies in a Doc or Span, in text order."""
+    span = owner[:] if isinstance(owner, Doc) else owner
+    doc, found = span.doc, []
+    if not len(span):
+        return []
+    sentence = None
+    # Every character, since retokenizing can move an anchor to the inside of a token.
+    for origin in range(span.start_char, span.end_char):
+        entry = doc.user_data.get(_key(extension, origin))
+        if entry is None:
+            continue
+        if entry["version"] > STORAGE_VERSION:
+            raise ValueError(
+                f"These tuples are stored in format {entry['version']}, and this release reads "
+                f"up to {STORAGE_VERSION}. Upgrade en-cte."
+            )
+        anchor = _char_span(doc, origin, origin + 1)
+        if sentence is None or anchor.start >= sentence.end:
+            sentence = anchor.sent if doc.has_annotation("SENT_START") else doc[:]
+        found += [_read_tuple(data, origin, anchor, sentence) for data in entry["tuples"]]
+    return [item for item in found if item]
+
+
+def to_draft(item: Tuple) -> Draft:
+    labelled = [(SUBJECT, item.subject), (RELATION, item.relation), (OBJECT, item.object)]
+    labelled += [(ARGUMENT, argument) for argument in item.arguments]
+    labelled += [(str(constraint.kind), constraint) for constraint in item.constraints]
+    labelled += [(ATTRIBUTION, item.attribution)]
+    parts = [
+        Part(label, [token.i for span in field.spans for token in span if not token.is_space])
+        for label, field in labelled
+        if field and field.spans
+    ]
+    flags = (item.negated, item.modality, item.mood, item.confidence)
+    return Draft(item.anchor.start, parts, item.relation.implied, *flags)
+
+
+def _key(extension: str, offset: int) -> tuple[str, str, int, None]:
+    return ("._.", extension + "_cte_data", offset, None)
+
+
+def _text(field: Field | None) -> str:
+    return field.text if field else ""
+
+
+def _char_span(doc: Doc, start: int, end: int) -> Span:
+    span = doc.char_span(start, end, alignment_mode="expand")
+    if span is None:
+        raise ValueError(f"A stored tuple points to characters {start}-{end}, outside any token.")
+    return span
+
+
+def _read_tuple(data: dict[str, Any], origin: int, anchor: Span, sentence: Span) -> Tuple | None:
+    doc, implied = anchor.doc, data["implied"]
+    length = doc[-1].idx + len(doc[-1])
+    single: dict[str, Field] = {RELATION: Field(implied or "", (), (), implied)}
+    arguments, constraints = [], []
+    for label, pieces in data["fields"]:
+        offsets = tuple((origin + start, origin + end) for start, end in pieces)
+        if offsets[0][0] < 0 or offsets[-1][1] > length:
+            # Span.as_doc cut this field off, and the rest would claim more than the text did.
+            return None
+        field = _read_field(doc, label, offsets, implied if label == RELATION else None)
+        if label == ARGUMENT:
+            arguments.append(field)
+        elif field.kind:
+            constraints.append(field)
+        else:
+            single[label] = field
+    return Tuple(
+        single.get(SUBJECT),
+        single[RELATION],
+        single.get(OBJECT),
+        tuple(arguments),
+        tuple(constraints),
+        single.get(ATTRIBUTION),
+        data["negated"],
+        data["modality"],
+        data["mood"],
+        data["confidence"],
+        anchor,
+        sentence,
+    )
+
+
+def _read_field(doc: Doc, label: str, offsets: Offsets, implied: str | None) -> Field:
+    spans = tuple(_char_span(doc, start, end) for start, end in offsets)
+    words = [implied] if implied else []
+    for span, (start, end) in zip(spans, offsets, strict=True):
+        words += span.text[start - span.start_char : end - span.start_char].split()
+    text = " ".join(words)
+    kind = None if label in FIELD_LABELS else label
+    role = condition_role(text) if kind == CONDITIONAL else None
+    dates = date_bounds(text) if kind == TEMPORAL else (None, None)
+    return Field(text, spans, offsets, implied, kind, role, *dates)
