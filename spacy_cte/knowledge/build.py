@@ -139,10 +139,10 @@ def _write_nodes(db: sqlite3.Connection) -> BuildReport:
         # A property's description is advice to editors, so its label alone is embedded.
         texts = [n.label if n.flags & _PROPERTY else f"{n.label} {n.description}" for n in batch]
         rows = (
-            (n.key, n.id, n.label, n.description, n.popularity, vector.tobytes(), n.neighbours)
+            (*n[:4], n.popularity, n.flags & _PERSON, vector.tobytes(), n.neighbours)
             for n, vector in zip(batch, quantize(load_table().embed(texts)), strict=True)
         )
-        db.executemany("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        db.executemany("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         mentions = chain.from_iterable(map(_mentions, batch))
         db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?)", mentions)
         n_properties += sum(bool(node.flags & _PROPERTY) for node in batch)
@@ -204,8 +204,7 @@ def _mentions(node: _Node) -> Iterator[tuple[int, float, int, str, int]]:
     by_key = {name_key(name): (name, kind) for name, kind in sorted(names, key=lambda n: -n[1])}
     for key, (name, kind) in by_key.items():
         if key:
-            weight = (1 + node.popularity) / (1 + kind) ** 2
-            yield hash_key(key), weight, node.key, name, kind.value
+            yield hash_key(key), kind.weight(node.popularity), node.key, name, kind.value
 
 
 def _ranked_names(db: sqlite3.Connection) -> Iterator[tuple[Any, ...]]:

@@ -14,6 +14,10 @@ class NameKind(IntEnum):
     SURNAME = 2
     GIVEN_NAME = 3
 
+    def weight(self, popularity: int) -> float:
+        """In proportion to the prior probability that a name of this kind means the entity."""
+        return (1 + popularity) / (1 + self) ** 2
+
 
 def name_words(name: str) -> list[str]:
     """The words of a name, without accents and punctuation."""

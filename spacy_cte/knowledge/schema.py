@@ -15,7 +15,7 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE nodes (
     key INTEGER PRIMARY KEY,  -- hash_key(id)
     id TEXT, label TEXT, description TEXT,
-    popularity INTEGER,
+    popularity INTEGER, is_person INTEGER,
     vector BLOB,              -- int8
     neighbours BLOB           -- little-endian int64 pairs: a property's key, a node's key
 );

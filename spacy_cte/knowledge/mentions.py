@@ -1,0 +1,164 @@
+"""Finding the spans of a text that a base has a name for.
+
+Only the tokens' text is read, so a parse or sentence boundaries change nothing.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.tokens import Doc
+
+from .demonyms import PLACE_OF
+from .names import NameKind, name_key, name_words
+from .store import Match, Store
+from .table import ordinary_words
+
+_CALENDAR = frozenset(
+    """january february march april may june july august september october november december jan
+    feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday
+    sunday am pm ad bc bce ce""".split()
+)
+_TITLES = frozenset(
+    """mr mrs ms miss dr prof professor sir dame president minister chancellor secretary senator
+    sen governor gov mayor general gen judge justice captain coach ceo chairman director""".split()
+)
+_JOINERS = frozenset("- – & / ' ’ . , : !".split())  # punctuation that a name may hold
+_OPENERS = frozenset(""". ! ? : ; " “ ‘ ' `` ( [ - – — • * … ...""".split())
+_POSSESSIVES = frozenset({"'s", "’s"})
+_BEFORE_LANGUAGE = frozenset(
+    "in into from speak speaks spoke speaking spoken learn learned taught fluent".split()
+)
+_AFTER_LANGUAGE = frozenset(": language languages word words translation speaking for".split())
+
+
+class Word(NamedTuple):
+    text: str
+    key: str  # empty for punctuation
+    is_capital: bool
+    is_ordinary: bool
+    is_function: bool  # a stop word, a date or a title: never a name alone
+
+    @property
+    def is_name_part(self) -> bool:
+        return self.is_capital and not self.is_function
+
+
+class Mention(NamedTuple):
+    start: int  # in words, which are the tokens other than spaces within a paragraph
+    end: int
+    text: str
+    key: str
+    matches: tuple[Match, ...]
+
+
+@lru_cache(2**16)
+def _word(text: str) -> Word:
+    key = name_key(text)
+    is_acronym = len(key) > 1 and text.isupper()  # US, WHO
+    is_function = (key in STOP_WORDS and not is_acronym) or key in _CALENDAR or key in _TITLES
+    is_function = is_function or len(key) < 2 or key.replace(" ", "").isdigit()
+    return Word(text, key, text != text.lower(), key in ordinary_words(), is_function)
+
+
+class Text:
+    """The words of a Doc. One empty word at the end also stands before the first, as index -1."""
+
+    def __init__(self, doc: Doc) -> None:
+        # A single line break may be a hard wrap; two end a paragraph.
+        self.tokens = [t for t in doc if not t.is_space or t.text.count("\n") > 1]
+        self.words = [_word(token.text) for token in self.tokens] + [_word("")]
+
+    def between(self, start: int, end: int) -> str:
+        return (
+            "".join(t.text_with_ws for t in self.tokens[start : end - 1]) + self.words[end - 1][0]
+        )
+
+    def opens_sentence(self, i: int) -> bool:
+        before = self.words[i - 1].text
+        return before in _OPENERS or not before.strip()
+
+    def is_name_word(self, i: int) -> bool:
+        """Capitalised, and not merely because it opens a sentence."""
+        word = self.words[i]
+        return word.is_name_part and not (word.is_ordinary and self.opens_sentence(i))
+
+    def continues(self, start: int, end: int) -> tuple[bool, bool]:
+        """Whether a longer name goes on to the left, and to the right, of a span."""
+        words = self.words
+        left = start - 2 if words[start - 1].text in ("of", "-", "&", "de") else start - 1
+        right = end + 1 if words[end].text in ("of", "-", "&", "de") else end
+        is_initial = words[start - 1].is_capital and len(words[start - 1].key) == 1
+        goes_left = self.is_name_word(left) or (is_initial and "." in words[start - 1].text)
+        return goes_left and words[left].key not in PLACE_OF, words[right].is_name_part
+
+    def names_language(self, start: int, end: int) -> bool:
+        before, after = self.words[start - 1], self.words[end]
+        if after.text == "-":
+            after = self.words[end + 1]
+        is_noun = after.is_function and after.text not in ("and", "or")
+        return after.text in _AFTER_LANGUAGE or (is_noun and before.key in _BEFORE_LANGUAGE)
+
+
+def find_mentions(text: Text, store: Store, *, max_words: int, names_only: bool) -> list[Mention]:
+    """The longest names from left to right, without overlaps."""
+    mentions: list[Mention] = []
+    for start, word in enumerate(text.words[:-1]):
+        if not word.key or (mentions and start < mentions[-1].end):
+            continue
+        is_number = word.key[0].isdigit() and text.words[start + 1].is_capital
+        is_plain = word.is_function or (names_only and word.is_ordinary)
+        if is_plain and not word.is_capital and not is_number:
+            continue
+        for end in reversed(list(_possible_ends(text, start, max_words))):
+            if mention := _look_up(text, store, start, end, names_only):
+                mentions.append(mention)
+                break
+    return mentions
+
+
+def _possible_ends(text: Text, start: int, max_words: int) -> Iterator[int]:
+    n_words, has_content = 0, False
+    for i in range(start, min(start + 2 * max_words, len(text.tokens))):
+        word = text.words[i]
+        n_words += bool(word.key) and word.text not in _POSSESSIVES
+        if n_words > max_words or not (word.key or word.text in _JOINERS):
+            return
+        has_content = has_content or not word.is_function
+        may_end = not word.is_function or word.is_capital or word.key[:1].isdigit()
+        if has_content and (may_end or word.text in _POSSESSIVES):
+            yield i + 1
+
+
+def _look_up(text: Text, store: Store, start: int, end: int, names_only: bool) -> Mention | None:
+    spelling = text.between(start, end)
+    key = name_key(spelling)
+    is_lower = spelling == spelling.lower()
+    if is_lower and names_only and end - start == 1:
+        return None
+    if key in PLACE_OF and not is_lower and not text.names_language(start, end):
+        places = [m for m in store.matches(PLACE_OF[key]) if not m.node.is_person][:1]
+        matches = tuple(Match(place.node, spelling, NameKind.LABEL) for place in places)
+    else:
+        matches = store.matches(key)
+    if not matches:
+        return None
+    words = text.words[start:end]
+    marks = {word.text for word in words} & set(",.:!")
+    # "The Times" needs its article; "the United States" is named without it.
+    is_article = words[0].key == "the"
+    matches = tuple(
+        match
+        for match in matches
+        if all(mark in match.name for mark in marks)
+        and not (is_article and match.kind != NameKind.LABEL)
+        and not (names_only and match.node.label.islower() and (is_lower or match.name.islower()))
+        and not (is_lower and match.kind >= NameKind.SURNAME)
+    )
+    return Mention(start, end, spelling, key, matches) if matches else None
+
+
+def is_spelled_alike(first: str, second: str) -> bool:
+    """Same case, whatever the accents and punctuation."""
+    return first == second or name_words(first) == name_words(second)
