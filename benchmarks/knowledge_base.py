@@ -23,6 +23,7 @@ from spacy_cte.knowledge.linking import Weights, link_entities
 from spacy_cte.knowledge.names import name_key
 from spacy_cte.knowledge.store import Store
 from spacy_cte.knowledge.table import ordinary_words
+from spacy_cte.pipeline.linker import THRESHOLD
 from spacy_cte.pipeline.senter import split_sentences
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -144,7 +145,9 @@ def title_cases(assets: Path, store: Store) -> list[Case]:
                     doc = nlp(sentence)
                     if span := doc.char_span(*match.span()):
                         cases.append((doc, range(span.start, span.end), ids.get(title)))
-    return cases
+    # Nearly all titles are absent from the extracts; in running text most names are less obscure.
+    known, absent = ([case for case in cases if bool(case[2]) == flag] for flag in (True, False))
+    return known + random.Random(0).sample(absent, 2 * len(known))
 
 
 def score_cases(cases: list[Case], store: Store, weights: Weights, threshold: float) -> PRFScore:
@@ -169,7 +172,7 @@ def dev(assets: Path, kb: Path, vary: bool = False) -> None:
     trials = {f"threshold {t}": (Weights(), t) for t in (0, 0.3, 0.4, 0.5, 0.6, 0.7)}
     for name, value in asdict(Weights()).items() if vary else ():
         for moved in (0.6 * value, 1.4 * value):
-            trials[f"{name} {moved:.2f}"] = (replace(Weights(), **{name: moved}), 0.5)
+            trials[f"{name} {moved:.2f}"] = (replace(Weights(), **{name: moved}), THRESHOLD)
     for trial, settings in trials.items():
         score = score_cases(cases, store, *settings)
         print(f"{trial:<24}P {score.precision:.3f}  R {score.recall:.3f}  F {score.fscore:.3f}")

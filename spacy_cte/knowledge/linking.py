@@ -1,5 +1,6 @@
 """Choosing among namesakes, or declining."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import exp, log
@@ -14,26 +15,34 @@ from .table import load_table
 
 _CONTEXT_WORDS = 20  # on each side of a mention
 _CONTEXT_MENTIONS = 6  # likewise
-_MAX_POPULARITY = 1000
+_HUB_POPULARITY = 300  # a tie to an entity this well connected counts half
+_WORK = re.compile(r"\b(?:film|series|sitcom|album|song|novel|video game)\b(?= by| directed|$)")
+_WORDS_ABOUT_WORKS = frozenset(
+    """film films movie series sitcom show episode season television tv album song single novel
+    book game directed starred starring stars role played actor actress sequel watched""".split()
+)
 
 
 @dataclass(frozen=True)
 class Weights:
     """Terms of a candidate's log-odds against "none of these"."""
 
-    bias: float = -2.0
-    popularity: float = 0.7  # times its logarithm
-    context: float = 4.0  # times the cosine between the entity and the words around the mention
-    neighbour: float = 2.5  # an edge joins the entity to that of a nearby mention
-    several_words: float = 2.5
-    alias: float = -1.0
-    surname: float = -3.0
-    given_name: float = -4.0
+    bias: float = -2.6
+    popularity: float = 0.8  # times its logarithm
+    prior: float = 0.5  # times the logarithm of its prior over that of the likeliest namesake
+    context: float = 3.5  # times the cosine between the entity and the words around the mention
+    related: float = 4.0  # the entity is related to that of a nearby mention
+    several_words: float = 2.8
+    alias: float = -0.5
+    surname: float = -1.8
+    given_name: float = -5.0
     other_case: float = -2.5
-    ordinary: float = -2.0  # only words that are usually written in lower case
+    two_letters: float = -1.5
+    stray_title: float = -2.5  # a film, a song or the like, in a text that speaks of none
+    ordinary: float = -3.0  # only words that are usually written in lower case
     ordinary_opener: float = -5.0  # and their capital is that of the sentence
-    fragment: float = -5.0  # the capitalised words go on beside the mention
-    long_fragment: float = -2.0  # the same for a mention of several words
+    fragment: float = -5.5  # the capitalised words go on beside the mention
+    long_fragment: float = -3.5  # the same for a mention of several words
 
 
 class Link(NamedTuple):
@@ -58,7 +67,7 @@ def link_entities(
     support = _support(mentions, list(map(_probabilities, scores)))
     links = {}
     for mention, local, shares in zip(mentions, scores, support, strict=True):
-        totals = [s + weights.neighbour * share for s, share in zip(local, shares, strict=True)]
+        totals = [s + weights.related * share for s, share in zip(local, shares, strict=True)]
         probabilities = _probabilities(totals)
         best = probabilities.index(max(probabilities))
         entity = mention.matches[best].node
@@ -76,28 +85,24 @@ def _probabilities(scores: list[float]) -> list[float]:
 
 
 def _local_scores(text: Text, mentions: list[Mention], weights: Weights) -> Iterator[list[float]]:
-    if not mentions:
-        return
     keys = [word.key for word in text.words]
-    contexts = load_table().embed(
-        [
-            " ".join(
-                keys[max(0, start - _CONTEXT_WORDS) : start] + keys[end : end + _CONTEXT_WORDS]
-            )
-            for start, end, *_ in mentions
-        ]
-    )
     by_kind = (0, weights.alias, weights.surname, weights.given_name)
-    for mention, context in zip(mentions, contexts, strict=True):
+    for mention in mentions:
+        start, end, matches = mention.start, mention.end, mention.matches
+        context = keys[max(0, start - _CONTEXT_WORDS) : start] + keys[end : end + _CONTEXT_WORDS]
+        vectors = unpack_vectors([match.node.vector for match in matches])
+        cosines = (vectors @ load_table().embed_words([context])[0]).tolist()
         shared = _mention_score(text, mention, weights)
-        cosines = unpack_vectors([match.node.vector for match in mention.matches]) @ context
+        stray_title = weights.stray_title * _WORDS_ABOUT_WORKS.isdisjoint(context)
         yield [
             shared
-            + by_kind[kind]
-            + weights.popularity * log(1 + min(node.popularity, _MAX_POPULARITY))
+            + by_kind[match.kind]
+            + weights.popularity * log(1 + match.node.popularity)
+            + weights.prior * log(match.weight / matches[0].weight)
             + weights.context * cosine
-            + weights.other_case * (not is_spelled_alike(mention.text, name))
-            for (node, name, kind), cosine in zip(mention.matches, cosines.tolist(), strict=True)
+            + weights.other_case * (not is_spelled_alike(mention.text, match.name))
+            + stray_title * bool(_WORK.search(match.node.description))
+            for match, cosine in zip(matches, cosines, strict=True)
         ]
 
 
@@ -105,17 +110,18 @@ def _mention_score(text: Text, mention: Mention, weights: Weights) -> float:
     words = text.words[mention.start : mention.end]
     content = [word for word in words if not word.is_function]
     score = weights.bias + weights.several_words * (len(content) > 1)
+    score += weights.two_letters * (len(mention.key) == 2)
     if all(word.is_ordinary for word in content) and not mention.text.isupper():
         score += weights.ordinary
         if len(words) == 1 and text.opens_sentence(mention.start):
             score += weights.ordinary_opener
-    if any(text.continues(mention.start, mention.end)):
+    if any(text.continues(mention.start, mention.end)) or text.abbreviates(mention.start):
         score += weights.long_fragment if len(content) > 1 else weights.fragment
     return score
 
 
 def _support(mentions: list[Mention], beliefs: list[list[float]]) -> Iterator[list[float]]:
-    """For each candidate, the belief that a nearby mention means one of its neighbours."""
+    """For each candidate, the belief that a nearby mention means a related entity."""
     likely = [
         [(match.node, p) for match, p in zip(mention.matches, belief, strict=True) if p > 0.03]
         for mention, belief in zip(mentions, beliefs, strict=True)
@@ -123,14 +129,19 @@ def _support(mentions: list[Mention], beliefs: list[list[float]]) -> Iterator[li
     for i, mention in enumerate(mentions):
         window = range(max(0, i - _CONTEXT_MENTIONS), min(len(mentions), i + _CONTEXT_MENTIONS + 1))
         others = [pair for j in window if mentions[j].key != mention.key for pair in likely[j]]
-        yield [_belief_in_neighbours(match.node, others) for match in mention.matches]
+        yield [_strongest_tie(match.node, others) for match in mention.matches]
 
 
-def _belief_in_neighbours(node: Node, others: Sequence[tuple[Node, float]]) -> float:
-    joined = (
-        p for other, p in others if other.key in node.neighbours or node.key in other.neighbours
+def _strongest_tie(node: Node, others: Sequence[tuple[Node, float]]) -> float:
+    """Related entities share an edge, or one's description names the other ("city in Ohio")."""
+    ties = (
+        belief**0.5 / (1 + other.popularity / _HUB_POPULARITY)
+        for other, belief in others
+        if other.key in node.neighbours
+        or node.key in other.neighbours
+        or (other.key != node.key and other.label in node.description)
     )
-    return max(joined, default=0.0)
+    return max(ties, default=0.0)
 
 
 def _follow_full_names(text: Text, links: dict[int, Link]) -> Iterator[Link]:

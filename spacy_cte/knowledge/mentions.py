@@ -22,7 +22,8 @@ _CALENDAR = frozenset(
 )
 _TITLES = frozenset(
     """mr mrs ms miss dr prof professor sir dame president minister chancellor secretary senator
-    sen governor gov mayor general gen judge justice captain coach ceo chairman director""".split()
+    sen governor gov mayor general gen judge justice captain coach ceo chairman director
+    inc ltd corp jr sr""".split()
 )
 _JOINERS = frozenset("- – & / ' ’ . , : !".split())  # punctuation that a name may hold
 _OPENERS = frozenset(""". ! ? : ; " “ ‘ ' `` ( [ - – — • * … ...""".split())
@@ -44,6 +45,10 @@ class Word(NamedTuple):
     def is_name_part(self) -> bool:
         return self.is_capital and not self.is_function
 
+    @property
+    def is_initial(self) -> bool:
+        return self.is_capital and self.text[1:] == "."
+
 
 class Mention(NamedTuple):
     start: int  # in words, which are the tokens other than spaces within a paragraph
@@ -56,7 +61,7 @@ class Mention(NamedTuple):
 @lru_cache(2**16)
 def _word(text: str) -> Word:
     key = name_key(text)
-    is_acronym = len(key) > 1 and text.isupper()  # US, WHO
+    is_acronym = key in ("us", "who") and text.isupper()
     is_function = (key in STOP_WORDS and not is_acronym) or key in _CALENDAR or key in _TITLES
     is_function = is_function or len(key) < 2 or key.replace(" ", "").isdigit()
     return Word(text, key, text != text.lower(), key in ordinary_words(), is_function)
@@ -89,9 +94,14 @@ class Text:
         words = self.words
         left = start - 2 if words[start - 1].text in ("of", "-", "&", "de") else start - 1
         right = end + 1 if words[end].text in ("of", "-", "&", "de") else end
-        is_initial = words[start - 1].is_capital and len(words[start - 1].key) == 1
-        goes_left = self.is_name_word(left) or (is_initial and "." in words[start - 1].text)
-        return goes_left and words[left].key not in PLACE_OF, words[right].is_name_part
+        goes_left = self.is_name_word(left) or words[start - 1].is_initial
+        goes_right = words[right].is_name_part or words[end].is_initial
+        return goes_left and words[left].key not in PLACE_OF, goes_right
+
+    def abbreviates(self, i: int) -> bool:
+        """As in "Norvex Credit Agency (NCA)", where the text gives the letters their meaning."""
+        words = self.words
+        return words[i].text.isupper() and words[i - 1].text == "(" and words[i - 2].is_capital
 
     def names_language(self, start: int, end: int) -> bool:
         before, after = self.words[start - 1], self.words[end]
@@ -132,10 +142,11 @@ def _possible_ends(text: Text, start: int, max_words: int) -> Iterator[int]:
 
 
 def _look_up(text: Text, store: Store, start: int, end: int, names_only: bool) -> Mention | None:
-    spelling = text.between(start, end)
+    spelling, words = text.between(start, end), text.words[start:end]
     key = name_key(spelling)
     is_lower = spelling == spelling.lower()
-    if is_lower and names_only and end - start == 1:
+    is_ordinary = all(word.is_ordinary or word.is_function for word in words)
+    if is_lower and names_only and (len(words) == 1 or is_ordinary):
         return None
     if key in PLACE_OF and not is_lower and not text.names_language(start, end):
         places = [m for m in store.matches(PLACE_OF[key]) if not m.node.is_person][:1]
@@ -144,15 +155,14 @@ def _look_up(text: Text, store: Store, start: int, end: int, names_only: bool) -
         matches = store.matches(key)
     if not matches:
         return None
-    words = text.words[start:end]
     marks = {word.text for word in words} & set(",.:!")
-    # "The Times" needs its article; "the United States" is named without it.
-    is_article = words[0].key == "the"
+    # "The Times" needs its first word; "the United States" and "President Obama" do not.
+    has_prefix = words[0].key == "the" or words[0].key in _TITLES
     matches = tuple(
         match
         for match in matches
         if all(mark in match.name for mark in marks)
-        and not (is_article and match.kind != NameKind.LABEL)
+        and not (has_prefix and match.kind != NameKind.LABEL)
         and not (names_only and match.node.label.islower() and (is_lower or match.name.islower()))
         and not (is_lower and match.kind >= NameKind.SURNAME)
     )

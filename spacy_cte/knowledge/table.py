@@ -35,8 +35,12 @@ class StaticTable:
 
     def embed(self, texts: Sequence[str]) -> numpy.ndarray:
         """(n_texts, WIDTH): unit vectors, or zeros for a text without a known piece."""
+        return self.embed_words([name_words(text.lower())[:_MAX_WORDS] for text in texts])
+
+    def embed_words(self, texts: Sequence[list[str]]) -> numpy.ndarray:
+        """The same for texts that are split into lower-case words."""
         # The empty word keeps a text without words from being an empty segment.
-        words = [["", *name_words(text.lower())[:_MAX_WORDS]] for text in texts]
+        words = [["", *text] for text in texts]
         rows = b"".join(map(self.word_vector, chain.from_iterable(words)))
         vectors = numpy.frombuffer(rows, dtype="float32").reshape(-1, WIDTH)
         starts = numpy.cumsum([0, *map(len, words)])[:-1]

@@ -13,6 +13,7 @@ from ..knowledge.kb import SqliteKnowledgeBase
 from ..knowledge.linking import link_entities
 
 LINKS_KEY = "wikidata"
+THRESHOLD = 0.6
 BUNDLED_FILE = "bundled.kb"
 
 
@@ -102,7 +103,7 @@ class WikidataLinker:
         "kb": None,
         "spans_key": LINKS_KEY,
         "graphs": False,
-        "threshold": 0.5,
+        "threshold": THRESHOLD,
         "max_words": 5,
         "names_only": True,
     },
