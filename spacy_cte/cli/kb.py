@@ -11,6 +11,7 @@ from ..knowledge.build import BuildReport, build_kb
 from ..knowledge.extracts import OTHER_GRAPHS, read_other_graph, read_wikidata_extracts
 from ..knowledge.sources import Format, read_source, select_entities, source_format
 from ..knowledge.triples import TSV_COLUMNS
+from ..pipeline.linker import THRESHOLD
 from ..scoring.linking import evaluate_linking
 from .evaluate import report_scores
 
@@ -82,9 +83,10 @@ def score_linking(
     assets: Path,
     kb: Path,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="JSON scores.")] = None,
+    threshold: Annotated[float, typer.Option(help="Lowest probability linked.")] = THRESHOLD,
 ) -> None:
     """Score the linker and the most-connected baseline on the ELEVANT sets."""
-    report_scores(evaluate_linking(assets / "kb-linking/elevant", kb), output)
+    report_scores(evaluate_linking(assets / "kb-linking/elevant", kb, threshold), output)
 
 
 def report_build(report: BuildReport, path: Path) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
+from .demonyms import PLACE_OF
 from .mentions import Mention, Text, find_mentions, is_spelled_alike
 from .names import name_key, short_names
 from .store import Node, Store, unpack_vectors
@@ -17,6 +18,12 @@ _CONTEXT_WORDS = 20  # on each side of a mention
 _CONTEXT_MENTIONS = 6  # likewise
 _HUB_POPULARITY = 300  # a tie to an entity this well connected counts half
 _WORK = re.compile(r"\b(?:film|series|sitcom|album|song|novel|video game)\b(?= by| directed|$)")
+_PLACE = re.compile(r"\b(?:city|town|county|capital|area|suburb|state|country) (?:in|of|and|seat) ")
+_LANGUAGE = re.compile(r"(?<!programming )\blanguage\b(?! film)")
+_WORDS_ABOUT_SPORT = frozenset(
+    """beat match matches scored goal goals cup innings wickets striker midfielder goalkeeper
+    defender playoffs semifinal halftime""".split()
+)
 _WORDS_ABOUT_WORKS = frozenset(
     """film films movie series sitcom show episode season television tv album song single novel
     book game directed starred starring stars role played actor actress sequel watched""".split()
@@ -38,11 +45,10 @@ class Weights:
     given_name: float = -5.0
     other_case: float = -2.5
     two_letters: float = -1.5
-    stray_title: float = -2.5  # a film, a song or the like, in a text that speaks of none
+    misfit: float = -3.0  # a film where none is spoken of; a town where its team is meant
     ordinary: float = -3.0  # only words that are usually written in lower case
     ordinary_opener: float = -5.0  # and their capital is that of the sentence
-    fragment: float = -5.5  # the capitalised words go on beside the mention
-    long_fragment: float = -3.5  # the same for a mention of several words
+    fragment: float = -9.0  # the capitalised words go on beside the mention
 
 
 class Link(NamedTuple):
@@ -93,7 +99,17 @@ def _local_scores(text: Text, mentions: list[Mention], weights: Weights) -> Iter
         vectors = unpack_vectors([match.node.vector for match in matches])
         cosines = (vectors @ load_table().embed_words([context])[0]).tolist()
         shared = _mention_score(text, mention, weights)
-        stray_title = weights.stray_title * _WORDS_ABOUT_WORKS.isdisjoint(context)
+        goes_left, goes_right = text.continues(start, end)
+        is_fragment = goes_right or text.abbreviates(start)
+        # Kinds of entity that this place in the text speaks against.
+        misfits = {
+            _WORK: _WORDS_ABOUT_WORKS.isdisjoint(context),
+            _PLACE: not _WORDS_ABOUT_SPORT.isdisjoint(context)
+            and not text.follows_preposition(start)
+            and mention.key not in PLACE_OF,
+            _LANGUAGE: text.is_adjective(end),
+        }
+        unlikely = [pattern for pattern, is_misfit in misfits.items() if is_misfit]
         yield [
             shared
             + by_kind[match.kind]
@@ -101,7 +117,10 @@ def _local_scores(text: Text, mentions: list[Mention], weights: Weights) -> Iter
             + weights.prior * log(match.weight / matches[0].weight)
             + weights.context * cosine
             + weights.other_case * (not is_spelled_alike(mention.text, match.name))
-            + stray_title * bool(_WORK.search(match.node.description))
+            + weights.misfit * any(kind.search(match.node.description) for kind in unlikely)
+            # A person's full name may follow any capitalised title: "Goalkeeper Ada Norvex".
+            + weights.fragment
+            * (is_fragment or (goes_left and not (match.node.is_person and end - start > 1)))
             for match, cosine in zip(matches, cosines, strict=True)
         ]
 
@@ -115,8 +134,6 @@ def _mention_score(text: Text, mention: Mention, weights: Weights) -> float:
         score += weights.ordinary
         if len(words) == 1 and text.opens_sentence(mention.start):
             score += weights.ordinary_opener
-    if any(text.continues(mention.start, mention.end)) or text.abbreviates(mention.start):
-        score += weights.long_fragment if len(content) > 1 else weights.fragment
     return score
 
 
@@ -159,8 +176,10 @@ def _follow_full_names(text: Text, links: dict[int, Link]) -> Iterator[Link]:
                 names = short_names(text.between(i, end))
                 people.update((name_key(name), link) for name, _ in names)
         elif goes_left and not goes_right and text.is_name_word(i - 1):
-            # A known place or firm keeps its meaning after "Air France" or "Visit London".
-            is_known = link and not link.entity.is_person and link.entity.popularity > 100
+            # A known place or firm keeps its meaning after "Norvex France".
+            is_known = (
+                link and not link.entity.is_person and link.entity.popularity > _HUB_POPULARITY
+            )
             if not is_known and not text.words[i - 1].is_ordinary:
                 people.setdefault(word.key, None)
         elif word.key in people and not goes_left and not goes_right and text.is_name_word(i):

@@ -22,16 +22,15 @@ _CALENDAR = frozenset(
 )
 _TITLES = frozenset(
     """mr mrs ms miss dr prof professor sir dame president minister chancellor secretary senator
-    sen governor gov mayor general gen judge justice captain coach ceo chairman director
+    sen governor gov mayor gen judge justice captain coach ceo chairman director
     inc ltd corp jr sr""".split()
 )
 _JOINERS = frozenset("- – & / ' ’ . , : !".split())  # punctuation that a name may hold
 _OPENERS = frozenset(""". ! ? : ; " “ ‘ ' `` ( [ - – — • * … ...""".split())
 _POSSESSIVES = frozenset({"'s", "’s"})
-_BEFORE_LANGUAGE = frozenset(
-    "in into from speak speaks spoke speaking spoken learn learned taught fluent".split()
-)
-_AFTER_LANGUAGE = frozenset(": language languages word words translation speaking for".split())
+_PARTICLES = frozenset("of the - & de du del la von van der".split())  # within longer names
+_BEFORE_PLACE = frozenset("in at from near of since by until".split())
+_AFTER_LANGUAGE = frozenset("language languages word words translation speaking dialect".split())
 
 
 class Word(NamedTuple):
@@ -44,6 +43,10 @@ class Word(NamedTuple):
     @property
     def is_name_part(self) -> bool:
         return self.is_capital and not self.is_function
+
+    @property
+    def is_year(self) -> bool:
+        return len(self.text) == 4 and self.text.isdigit()
 
     @property
     def is_initial(self) -> bool:
@@ -76,9 +79,8 @@ class Text:
         self.words = [_word(token.text) for token in self.tokens] + [_word("")]
 
     def between(self, start: int, end: int) -> str:
-        return (
-            "".join(t.text_with_ws for t in self.tokens[start : end - 1]) + self.words[end - 1][0]
-        )
+        tokens = self.tokens
+        return " ".join(tokens[start].doc[tokens[start].i : tokens[end - 1].i + 1].text.split())
 
     def opens_sentence(self, i: int) -> bool:
         before = self.words[i - 1].text
@@ -91,24 +93,38 @@ class Text:
 
     def continues(self, start: int, end: int) -> tuple[bool, bool]:
         """Whether a longer name goes on to the left, and to the right, of a span."""
-        words = self.words
-        left = start - 2 if words[start - 1].text in ("of", "-", "&", "de") else start - 1
-        right = end + 1 if words[end].text in ("of", "-", "&", "de") else end
-        goes_left = self.is_name_word(left) or words[start - 1].is_initial
-        goes_right = words[right].is_name_part or words[end].is_initial
-        return goes_left and words[left].key not in PLACE_OF, goes_right
+        words, left, right = self.words, start - 1, end
+        while words[left].text in _PARTICLES and left > max(-1, start - 3):
+            left -= 1
+        while words[right].text in _PARTICLES and right < end + 2:
+            right += 1
+        # "Award for Best Album", but not "Paris for Ada"
+        left -= words[left].text == "for" and words[start].is_ordinary
+        right += words[right].text == "for" and words[right + 1].is_ordinary
+        # "the 1983 Baltimore mayoral election"
+        is_event = (
+            words[start - 1].is_year
+            and words[start - 2].key not in _BEFORE_PLACE
+            and not words[end].is_function
+        )
+        goes_left = self.is_name_word(left) or words[start - 1].is_initial or is_event
+        return goes_left, words[right].is_name_part or words[end].is_initial
+
+    def follows_preposition(self, i: int) -> bool:
+        """Or a comma after a name, as in "Dayton, Ohio"."""
+        before = self.words[i - 1]
+        return before.key in _BEFORE_PLACE or (before.text == "," and self.words[i - 2].is_capital)
 
     def abbreviates(self, i: int) -> bool:
         """As in "Norvex Credit Agency (NCA)", where the text gives the letters their meaning."""
         words = self.words
         return words[i].text.isupper() and words[i - 1].text == "(" and words[i - 2].is_capital
 
-    def names_language(self, start: int, end: int) -> bool:
-        before, after = self.words[start - 1], self.words[end]
-        if after.text == "-":
-            after = self.words[end + 1]
-        is_noun = after.is_function and after.text not in ("and", "or")
-        return after.text in _AFTER_LANGUAGE or (is_noun and before.key in _BEFORE_LANGUAGE)
+    def is_adjective(self, end: int) -> bool:
+        """Before a noun, as in "a German actor", but not in "speaks German" or "German word"."""
+        after = self.words[end + 1] if self.words[end].text in ("-", "and") else self.words[end]
+        is_noun = not after.is_function or after.key in _TITLES
+        return is_noun and after.key not in _AFTER_LANGUAGE
 
 
 def find_mentions(text: Text, store: Store, *, max_words: int, names_only: bool) -> list[Mention]:
@@ -148,7 +164,7 @@ def _look_up(text: Text, store: Store, start: int, end: int, names_only: bool) -
     is_ordinary = all(word.is_ordinary or word.is_function for word in words)
     if is_lower and names_only and (len(words) == 1 or is_ordinary):
         return None
-    if key in PLACE_OF and not is_lower and not text.names_language(start, end):
+    if key in PLACE_OF and not is_lower and text.is_adjective(end):
         places = [m for m in store.matches(PLACE_OF[key]) if not m.node.is_person][:1]
         matches = tuple(Match(place.node, spelling, NameKind.LABEL) for place in places)
     else:

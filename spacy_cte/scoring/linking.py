@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from ..knowledge.mentions import Text
 from ..knowledge.names import NameKind, name_key
 from ..knowledge.store import Match, Store
-from ..pipeline.linker import LINKS_KEY
+from ..pipeline.linker import LINKS_KEY, THRESHOLD
 
 Article = dict[str, Any]
 Label = dict[str, Any]
@@ -23,13 +23,13 @@ Prediction = tuple[int, int, str]  # characters, and the entity's id
 _BASELINE_WORDS = 5
 
 
-def evaluate_linking(folder: Path, kb: Path) -> dict[str, Any]:
+def evaluate_linking(folder: Path, kb: Path, threshold: float = THRESHOLD) -> dict[str, Any]:
     """For each `*.benchmark.jsonl`, the scores of the linker and of the baseline."""
     paths = sorted(folder.glob("*.benchmark.jsonl"))
     if not paths:
         raise ValueError(f"{folder} holds no *.benchmark.jsonl file.")
     nlp, store = spacy.blank("en"), Store(kb)
-    nlp.add_pipe("wikidata_linker", config={"kb": str(kb)})
+    nlp.add_pipe("wikidata_linker", config={"kb": str(kb), "threshold": threshold})
     scores = {}
     for path in paths:
         with path.open(encoding="utf-8-sig") as file:
