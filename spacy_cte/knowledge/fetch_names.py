@@ -1,0 +1,55 @@
+"""The spans of a corpus that are worth asking Wikipedia about."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+import spacy
+
+from ..documents.readers import read_text, split_passages
+from .mentions import Text, _possible_ends
+
+MAX_WORDS = 5
+MAX_NAMES = 100_000  # a fetch holds its entities in memory, and a dump is kinder to the services
+
+_MAX_TITLE = 255  # bytes
+# No title holds these. A bar would split the request, and `#` would cut the name short.
+_FORBIDDEN = re.compile(r"[#<>\[\]|{}\x00-\x1f\x7f\ufffd]")
+
+
+def corpus_names(sources: Iterable[str], *, names_only: bool = True) -> set[str]:
+    """The candidate titles in text files, `-` being standard input.
+
+    `names_only`, as in the linker, leaves out common nouns: here, spans that start in lower case.
+    """
+    tokenizer = spacy.blank("en").tokenizer
+    names: set[str] = set()
+    for source in sources:
+        try:
+            content = read_text(source)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise ValueError(f"cannot read {source}: {cause}") from None
+        for passage in split_passages(source, content):
+            spans = _candidate_spans(Text(tokenizer(passage.text)), names_only)
+            names.update(filter(None, map(as_title, spans)))
+            if len(names) > MAX_NAMES:
+                raise ValueError(
+                    f"The corpus has more than {MAX_NAMES:,} candidate names. "
+                    "Build its base from a dump, with `spacy-cte kb build`."
+                )
+    return names
+
+
+def as_title(name: str) -> str | None:
+    """A name as Wikipedia would write it, or None if no page can have it as its title."""
+    title = " ".join(unicodedata.normalize("NFC", name).replace("’", "'").split())
+    return title if 0 < len(title.encode()) <= _MAX_TITLE and not _FORBIDDEN.search(title) else None
+
+
+def _candidate_spans(text: Text, names_only: bool) -> Iterator[str]:
+    for start, word in enumerate(text.words[:-1]):
+        is_number = word.key[:1].isdigit() and text.words[start + 1].is_capital
+        if word.key and (word.is_capital or is_number or not (names_only or word.is_function)):
+            for end in _possible_ends(text, start, MAX_WORDS):
+                yield text.between(start, end)
