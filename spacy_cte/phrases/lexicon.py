@@ -1,0 +1,78 @@
+"""The files of mined phrases and of a user's terms."""
+
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from ..documents.readers import read_text
+
+_VERSION = "# spacy-cte phrases 1"
+
+
+class Phrase(NamedTuple):
+    text: str  # folded tokens, with one space between them
+    quality: float  # from 0 to 1
+    frequency: int  # rectified: the times that segmentation chose it
+    gain: float  # log-probability won by reading it as a unit; decides between overlaps
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared."""
+    return text.lower().replace("’", "'")
+
+
+def phrase_key(words: Iterable[object]) -> str:
+    """The lexicon's spelling of some tokens or strings."""
+    return " ".join(fold(" ".join(map(str, words))).split())
+
+
+def read_named_text(path: Path | str) -> str:
+    try:
+        return read_text(str(path))
+    except ValueError as error:
+        raise ValueError(f"Cannot read {path}: {error}.") from None
+
+
+def read_terms(path: Path) -> list[str]:
+    """One term a line."""
+    terms = []
+    for number, cells in _rows(path):
+        if len(cells) > 1:
+            raise ValueError(f"{path}, line {number}: a tab inside a term. Give one term a line.")
+        terms += cells
+    return terms
+
+
+def read_lexicon(path: Path) -> list[Phrase]:
+    rows = _rows(path)
+    if [next(rows, (0, []))[1] for _ in range(2)] != [[_VERSION], list(Phrase._fields)]:
+        raise ValueError(
+            f"{path} is not a lexicon from `spacy-cte phrases`, which opens with {_VERSION!r} and "
+            f"the tab-separated columns {', '.join(Phrase._fields)}. Give a plain list as `terms`."
+        )
+    phrases = []
+    for number, cells in rows:
+        try:
+            text, quality, frequency, gain = cells
+            phrases.append(Phrase(phrase_key([text]), float(quality), int(frequency), float(gain)))
+            if not (text and 0 < float(gain) < math.inf):
+                raise ValueError
+        except ValueError:
+            raise ValueError(
+                f"{path}, line {number}: wanted a phrase, its quality, its frequency and a gain "
+                f"above 0, separated by tabs, but found {cells}."
+            ) from None
+    return phrases
+
+
+def write_lexicon(phrases: Iterable[Phrase], file: TextIO) -> None:
+    print(_VERSION, "\t".join(Phrase._fields), sep="\n", file=file)
+    for text, quality, frequency, gain in phrases:
+        print(f"{text}\t{quality:.3f}\t{frequency}\t{gain:.3g}", file=file)
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(read_named_text(path).splitlines(), 1):
+        if line.strip():
+            yield number, [cell.strip() for cell in line.strip().split("\t")]
