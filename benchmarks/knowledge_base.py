@@ -87,6 +87,10 @@ def scale(small: Path, large: Path, rounds: int = 7, lookups: int = 5000) -> Non
                 graph_arrays([two_hop_graph(store, entity)])
         return (time.process_time() - start) / lookups * 1e6
 
+    for path in (small, large):  # both start in the system's file cache
+        with path.open("rb") as file:
+            while file.read(2**20):
+                pass
     stores = (Store(small), large_store)
     for task, with_graph in (("name", False), ("name and graph", True)):
         times = [[microseconds(store, with_graph) for store in stores] for _ in range(rounds)]

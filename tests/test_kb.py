@@ -171,6 +171,7 @@ def test_tsv_forms(build, content, options):
         ("d.json.gz", gzip.compress(DUMP.encode())[:-20], [], "ended before"),
         ("d.json.bz2", b"text", [], "cannot be read"),
         ("d.json", "[\n]\n", [], "No entity"),
+        ("d.json", DUMP.replace('"item"', '"Item"'), [], "line 2"),
         ("d.xml", "", [], "--format"),
         ("g.nt", "<http://x.org/a> oops .\n", [], "line 1"),
         ("g.tsv", "a\tb\tc\na,b,c\n", [], "line 2"),
@@ -178,7 +179,7 @@ def test_tsv_forms(build, content, options):
         ("g.tsv", "a\tb\tc", ["--min-sitelinks", "2"], "only JSON"),
         ("g.tsv", "a\tb\tc", ["--columns", "head,head,tail"], "order of"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_input_is_named_and_loses_nothing(build, tmp_path, name, content, options, message):
     before = build("good.json", DUMP).to_bytes()

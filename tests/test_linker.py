@@ -76,7 +76,7 @@ def links(doc):
         ("Ada Quillon spoke. Later Quillon left.", ["Ada Quillon=ada", "Quillon=ada"]),
         ("We met Brenna Norvex. Then Norvex left.", []),
         ("A German actor speaks German.", ["German=germany", "German=german"]),
-        ("Ada\n\nQuillon", []),
+        ("Norvex\n\n& Sons", ["Norvex=firm"]),
         ("He took zorbamycin at the Royal Orland Society of Deep Divers.", []),
         ("", []),
     ],

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 LANGUAGES = ("en", "mul")  # in order of preference; many names are stored only under `mul`
-_ID_PREFIXES = {"item": "Q", "property": "P"}
+_SKIPPED_TYPES = ("lexeme", "form", "sense", "mediainfo")
 
 
 class Entity(NamedTuple):
@@ -24,8 +24,10 @@ def entity_from_json(data: Mapping[str, Any]) -> Entity | None:
 
     Returns None for a missing entity, a lexeme, or one without an English name.
     """
-    if "missing" in data or data["type"] not in _ID_PREFIXES:
+    if "missing" in data or data["type"] in _SKIPPED_TYPES:
         return None
+    if data["type"] not in ("item", "property"):
+        raise ValueError(f"{data['type']!r} is not a type of Wikidata entity.")
     labels = [term["value"] for term in _in_english(data, "labels")]
     aliases = [term["value"] for terms in _in_english(data, "aliases") for term in terms]
     names = list(dict.fromkeys(labels + aliases))

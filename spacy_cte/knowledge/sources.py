@@ -102,7 +102,8 @@ def _read_json(lines: Iterable[str], path: Path) -> Iterator[Entity]:
                 entities = list(filter(None, map(entity_from_json, items)))
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise ValueError(
-                    f"line {number} is not one whole Wikidata entity: {line[:60]!r}"
+                    f"line {number} is not one whole Wikidata entity: {line[:60]!r}. "
+                    "If the file is indented, give each entity one line, as `jq -c` does."
                 ) from None
             yield from entities
     if is_open:

@@ -52,7 +52,7 @@ class Store:
         self._name = "The given data" if isinstance(source, bytes) else str(source)
         if isinstance(self.source, Path) and not self.source.is_file():
             raise FileNotFoundError(
-                f"There is no knowledge base at {source}. Make one with `spacy-cte kb build`."
+                f"There is no knowledge base at {self._name}. Make one with `spacy-cte kb build`."
             )
         self._process: int | None = None
         self.node = lru_cache(_CACHED_ROWS)(self._node)
@@ -120,7 +120,7 @@ class Store:
         # A build replaces the file and never edits it, so no locks are needed.
         uri = f"{self.source.as_uri()}?mode=ro&immutable=1"
         db = sqlite3.connect(uri, uri=True, check_same_thread=False)
-        db.executescript(f"PRAGMA mmap_size = {_MAPPED_BYTES}; PRAGMA cache_size = -32768")
+        db.executescript(f"PRAGMA mmap_size = {_MAPPED_BYTES}; PRAGMA cache_size = -8192")
         return db
 
 
