@@ -25,6 +25,7 @@ _DATES = [
 ]
 # "The 1900s" is a decade to some writers and a century to others.
 _DECADE = re.compile(r"the ([12]\d[1-9])0'?s")
+_CLOCK_TIME = re.compile(r"\b0\d{3}\b")  # makes the 1700 of "from 0900 to 1700" no year
 _RANGE = re.compile(r"from (.+) (?:to|until|till|through) (.+)|between (.+) and (.+)")
 _YEAR_RANGE = re.compile(r"(?:(?:from|in|during) )?(\d{4}) ?[-–] ?(\d{4})")
 _POINT = re.compile(r"(?:(in|on|during|throughout)|(since|from)|(until|till|through)) (.+)")
@@ -33,6 +34,8 @@ _POINT = re.compile(r"(?:(in|on|during|throughout)|(since|from)|(until|till|thro
 def date_bounds(text: str) -> Bounds:
     """The first and last date of a constraint, each at the precision of the text."""
     text = text.lower().replace(" ,", ",")
+    if _CLOCK_TIME.search(text):
+        return None, None
     if span := _RANGE.fullmatch(text) or _YEAR_RANGE.fullmatch(text):
         first, last = filter(None, span.groups())
         start, end = _period(first)[0], _period(last)[1]

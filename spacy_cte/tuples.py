@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -40,6 +41,7 @@ class Field:
     role: str | None = None
     date_start: str | None = None
     date_end: str | None = None
+    links: tuple[Span, ...] = ()  # the linked entities inside it; `kb_id_` is the id
 
     def __str__(self) -> str:
         return self.text
@@ -50,6 +52,14 @@ class Field:
     def to_dict(self, offset: int = 0) -> dict[str, Any]:
         offsets = [[start + offset, end + offset] for start, end in self.offsets]
         record: dict[str, Any] = {"text": self.text, "offsets": offsets}
+        record["links"] = [
+            {
+                "id": link.kb_id_,
+                "label": link.label_,
+                "offsets": [link.start_char + offset, link.end_char + offset],
+            }
+            for link in self.links
+        ]
         if self.implied:
             record["implied"] = self.implied
         if self.kind:
@@ -152,8 +162,13 @@ def register_extension(name: str = DEFAULT_EXTENSION) -> None:
             )
 
 
-def set_tuples(doc: Doc, drafts: Iterable[Draft], extension: str = DEFAULT_EXTENSION) -> None:
-    """Replace the tuples of a Doc.
+def set_tuples(
+    doc: Doc,
+    drafts: Iterable[Draft],
+    extension: str = DEFAULT_EXTENSION,
+    links: Iterable[Span] = (),
+) -> None:
+    """Replace the tuples of a Doc. Each field keeps the `links` that lie inside it.
 
     They are stored as plain data under the extension key of their anchor, with offsets
     relative to it. spaCy moves such keys when it joins or cuts Docs, so the tuples follow.
@@ -161,6 +176,7 @@ def set_tuples(doc: Doc, drafts: Iterable[Draft], extension: str = DEFAULT_EXTEN
     prefix = _key(extension, 0)[:2]
     for key in [k for k in doc.user_data if isinstance(k, tuple) and k[:2] == prefix]:
         del doc.user_data[key]
+    link_at = {link.start: link for link in links}
     for draft in drafts:
         origin = doc[draft.anchor].idx
         entry = doc.user_data.setdefault(
@@ -168,7 +184,7 @@ def set_tuples(doc: Doc, drafts: Iterable[Draft], extension: str = DEFAULT_EXTEN
         )
         entry["tuples"].append(
             {
-                "fields": [[part.label, part.pieces(doc, origin)] for part in draft.parts],
+                "fields": [_store_field(doc, part, origin, link_at) for part in draft.parts],
                 "implied": draft.implied,
                 "negated": draft.negated,
                 "modality": draft.modality,
@@ -216,7 +232,8 @@ def to_draft(item: Tuple) -> Draft:
     return Draft(item.anchor.start, parts, item.relation.implied, *flags)
 
 
-def _key(extension: str, offset: int) -> tuple[str, str, int, None]:
+def _key(extension: str, offset: int) -> Any:
+    """The key that spaCy gives a token's extension."""
     return ("._.", extension + "_cte_data", offset, None)
 
 
@@ -224,11 +241,21 @@ def _text(field: Field | None) -> str:
     return field.text if field else ""
 
 
-def _char_span(doc: Doc, start: int, end: int) -> Span:
-    span = doc.char_span(start, end, alignment_mode="expand")
+def _char_span(doc: Doc, start: int, end: int, label: str = "", kb_id: str = "") -> Span:
+    span = doc.char_span(start, end, label, kb_id, alignment_mode="expand")
     if span is None:
         raise ValueError(f"A stored tuple points to characters {start}-{end}, outside any token.")
     return span
+
+
+def _store_field(doc: Doc, part: Part, origin: int, link_at: dict[int, Span]) -> list[Any]:
+    pieces = part.pieces(doc, origin)
+    links = [
+        [link.start_char - origin, link.end_char - origin, link.label_, link.kb_id_]
+        for link in filter(None, map(link_at.get, part.tokens))
+        if link.end - 1 in part.tokens
+    ]
+    return [part.label, pieces, *links]
 
 
 def _read_tuple(data: dict[str, Any], origin: int, anchor: Span, sentence: Span) -> Tuple | None:
@@ -236,12 +263,13 @@ def _read_tuple(data: dict[str, Any], origin: int, anchor: Span, sentence: Span)
     length = doc[-1].idx + len(doc[-1])
     single: dict[str, Field] = {RELATION: Field(implied or "", (), (), implied)}
     arguments, constraints = [], []
-    for label, pieces in data["fields"]:
+    for label, pieces, *links in data["fields"]:
         offsets = tuple((origin + start, origin + end) for start, end in pieces)
         if offsets[0][0] < 0 or offsets[-1][1] > length:
             # Span.as_doc cut this field off, and the rest would claim more than the text did.
             return None
-        field = _read_field(doc, label, offsets, implied if label == RELATION else None)
+        linked = tuple(_char_span(doc, origin + a, origin + b, *names) for a, b, *names in links)
+        field = _read_field(doc, label, offsets, implied if label == RELATION else None, linked)
         if label == ARGUMENT:
             arguments.append(field)
         elif field.kind:
@@ -252,8 +280,8 @@ def _read_tuple(data: dict[str, Any], origin: int, anchor: Span, sentence: Span)
         single.get(SUBJECT),
         single[RELATION],
         single.get(OBJECT),
-        tuple(arguments),
-        tuple(constraints),
+        tuple(sorted(arguments, key=attrgetter("offsets"))),
+        tuple(sorted(constraints, key=attrgetter("offsets"))),
         single.get(ATTRIBUTION),
         data["negated"],
         data["modality"],
@@ -264,7 +292,9 @@ def _read_tuple(data: dict[str, Any], origin: int, anchor: Span, sentence: Span)
     )
 
 
-def _read_field(doc: Doc, label: str, offsets: Offsets, implied: str | None) -> Field:
+def _read_field(
+    doc: Doc, label: str, offsets: Offsets, implied: str | None, links: tuple[Span, ...]
+) -> Field:
     spans = tuple(_char_span(doc, start, end) for start, end in offsets)
     words = [implied] if implied else []
     for span, (start, end) in zip(spans, offsets, strict=True):
@@ -273,4 +303,4 @@ def _read_field(doc: Doc, label: str, offsets: Offsets, implied: str | None) -> 
     kind = None if label in FIELD_LABELS else label
     role = condition_role(text) if kind == CONDITIONAL else None
     dates = date_bounds(text) if kind == TEMPORAL else (None, None)
-    return Field(text, spans, offsets, implied, kind, role, *dates)
+    return Field(text, spans, offsets, implied, kind, role, *dates, links)

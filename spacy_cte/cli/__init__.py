@@ -4,9 +4,12 @@ import sys
 
 import typer
 
-from . import workflow
+from . import kb, workflow
+from .attention import attention
 from .evaluate import evaluate
 from .extract import extract
+from .kb_fetch import fetch
+from .phrases import phrases
 
 app = typer.Typer(
     help="Extract facts with their time, place and conditions from English text.",
@@ -16,6 +19,10 @@ app = typer.Typer(
 )
 app.command()(extract)
 app.command()(evaluate)
+app.command()(phrases)
+app.command()(attention)
+kb.app.command()(fetch)
+app.add_typer(kb.app, name="kb")
 app.add_typer(workflow.app, name="workflow")
 
 

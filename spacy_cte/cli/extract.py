@@ -37,6 +37,9 @@ def extract(
     model: ModelOption = "en_cte",
     threshold: ThresholdOption = None,
     split_lists: SplitListsOption = None,
+    kb: Annotated[
+        Path | None, typer.Option(exists=True, help="Link entities to this knowledge base.")
+    ] = None,
 ) -> None:
     """Extract the tuples of text files or standard input."""
     sources = inputs or [STANDARD_INPUT]
@@ -49,7 +52,11 @@ def extract(
         failed.append(source)
         typer.echo(f"spacy-cte: cannot read {source}: {cause}", err=True)
 
-    settings = {"cte_argument.threshold": threshold, "cte_argument.split_lists": split_lists}
+    settings = {
+        "cte_argument.threshold": threshold,
+        "cte_argument.split_lists": split_lists,
+        "wikidata_linker.kb": kb and str(kb),
+    }
     records = extract_records(load_pipeline(model, settings), sources, report)
     if output:
         with replace_when_done(output) as draft, draft.open("w", encoding="utf-8") as file:

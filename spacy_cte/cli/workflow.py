@@ -1,15 +1,27 @@
 """`spacy-cte workflow`: the steps that `project.yml` runs."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from spacy.cli._util import parse_config_overrides, setup_gpu
 
 from ..corpus.assets import fetch_assets
+from ..corpus.benchmarks import read_carb, read_openie4
 from ..corpus.convert import convert_assets, find_leaks
+from ..corpus.splits import sentence_key
+from ..scoring.tuple_match import score_tuples
+from ..training.ablation import run_ablation
+from ..training.release import build_wheel, export_pipeline
+from .evaluate import report_scores
+from .kb import build_other_kbs, build_wikidata_kb, score_linking
+from .phrases import mine_wikipedia, score_phrases
 
 app = typer.Typer(help="Steps of the training workflow in project.yml.", no_args_is_help=True)
+for step in (mine_wikipedia, score_phrases, build_wikidata_kb, build_other_kbs, score_linking):
+    app.command()(step)
 
 
 @app.command()
@@ -37,3 +49,47 @@ def check_leaks(corpus: Path) -> None:
     if leaks := find_leaks(corpus):
         raise ValueError(f"{len(leaks)} held-out sentences are in training, such as {leaks[0]}")
     typer.echo("No held-out sentence is in training")
+
+
+@app.command()
+def export(trained: Path, output: Path, lexicon: Path | None = None) -> None:
+    """Write a trained pipeline as int8 ONNX."""
+    export_pipeline(trained, output, lexicon)
+
+
+@app.command()
+def package(
+    pipeline: Path,
+    output: Path,
+    kb: Annotated[str, typer.Option(help="A knowledge base to put into the wheel.")] = "",
+) -> None:
+    """Put an exported pipeline into en_cte/, and build the wheel."""
+    build_wheel(pipeline, Path.cwd(), output, Path(kb) if kb else None)
+
+
+@app.command()
+def score_openie4(assets: Path, output: Path) -> None:
+    """Check the scorer: OpenIE4's output on CaRB test is published as F1 48.8, AUC 27.2."""
+    found = read_openie4(assets / "carb/system_outputs/test/openie4_output.txt")
+    by_sentence = {sentence_key(sentence.text): sentence.claims for sentence in found}
+    gold = read_carb(assets / "carb/gold/test.tsv")
+    scores = score_tuples((s.claims, by_sentence.get(sentence_key(s.text), ())) for s in gold)
+    report_scores(asdict(scores), output)
+
+
+@app.command()
+def ablate(
+    config: Path,
+    output: Path,
+    seed: Annotated[list[int], typer.Option(help="Repeat for each seed.")],
+    setting: Annotated[
+        list[str] | None, typer.Option("--set", help="Override a setting: name=value.")
+    ] = None,
+    gpu_id: int = -1,
+) -> None:
+    """Train every row of the feature ablation, resuming, and write its table."""
+    setup_gpu(gpu_id)
+    overrides = parse_config_overrides([f"--{item}" for item in setting or ()])
+    table = run_ablation(config, output, seed, overrides)
+    (output / "table.md").write_text(table, encoding="utf-8")
+    typer.echo(table)

@@ -15,6 +15,7 @@ from ..claims import (
     Claim,
     LabelledSentence,
 )
+from ..drafts import FIELD_LABELS
 from ..lexicon import is_negative
 
 _KINDS = {"T": TEMPORAL, "L": SPATIAL, "C": CONDITIONAL}
@@ -43,6 +44,8 @@ def parse_claim(line: str) -> Claim:
             if text not in _CHOICES.get(mark, (text,)):
                 raise ValueError(f"'{mark}:' takes {', '.join(_CHOICES[mark])}, not {text!r}")
             single[mark] = text
+        elif mark in FIELD_LABELS:
+            raise ValueError(f"{mark!r} cannot name a kind of constraint")
         else:
             constraints.append((_KINDS.get(mark, mark), text))
     claim = Claim(

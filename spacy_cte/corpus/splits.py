@@ -44,7 +44,8 @@ class HeldOut:
             for run in runs:
                 self._owners[run].append(index)
 
-    def __contains__(self, sentence: str) -> bool:
+    def __contains__(self, text: object) -> bool:
+        sentence = str(text)
         runs = _runs(sentence)
         shared = Counter(index for run in runs for index in self._owners.get(run, ()))
         return sentence_key(sentence) in self._keys or any(

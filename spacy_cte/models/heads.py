@@ -1,7 +1,8 @@
 """The Thinc model of both stages: feature layers, then a network over chosen words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
@@ -11,6 +12,8 @@ from spacy.util import registry
 from thinc.api import Model, to_numpy
 from thinc.types import Floats2d
 
+from .side_inputs import SideInputs
+
 Arrays = tuple[Any, ...]
 
 
@@ -19,24 +22,29 @@ class Batch:
     """One call of a network."""
 
     rows: numpy.ndarray  # the words that it reads, as distinct indices into all Docs joined
-    inputs: Arrays  # its arguments after the word features
+    inputs: dict[str, numpy.ndarray]  # its arguments beside the word features
 
 
 FeatureLayer = Model[list[Doc], list[Floats2d]]
-Network = Model[Arrays, Arrays]
+Network = Model[dict[str, Any], Arrays]
 Head = Model[tuple[list[Doc], list[Batch]], list[Arrays]]
 
 _SHAPE_ATTRIBUTES = [IS_LOWER, IS_TITLE, IS_UPPER, IS_DIGIT, LIKE_NUM, IS_PUNCT]
 
 
 @registry.architectures("spacy_cte.Head.v1")
-def build_head(tok2vec: FeatureLayer, features: FeatureLayer, network: Network) -> Head:
+def build_head(
+    tok2vec: FeatureLayer,
+    features: FeatureLayer,
+    network: Network,
+    phrases: FeatureLayer | None = None,
+) -> Head:
     """`features` gives each token further columns; `concatenate.v1` joins several such layers."""
     return Model(
         "cte_head",
         _forward,
         init=_initialize,
-        layers=[tok2vec, features, network],
+        layers=[tok2vec, *([phrases] if phrases else []), features, network],
         refs={"tok2vec": tok2vec, "network": network},
     )
 
@@ -47,8 +55,40 @@ def build_word_shape() -> FeatureLayer:
     return Model("word_shape", _word_shape)
 
 
+@registry.architectures("spacy_cte.LastLayer.v1")
+def build_last_layer(tok2vec: FeatureLayer, width: int) -> FeatureLayer:
+    """Only the last layer's part of a multi-grained encoder, which is `width` wide."""
+    return Model(
+        "last_layer", _last_layer, init=initialize_sublayer, layers=[tok2vec], dims={"nO": width}
+    )
+
+
+def initialize_sublayer(model: Model, X: Any = None, Y: Any = None) -> None:
+    model.layers[0].initialize(X=X)
+
+
+def split_by_doc(rows: Any, docs: Sequence[Doc]) -> list[Any]:
+    return [rows[start:end] for start, end in pairwise(doc_starts(docs))]
+
+
+def doc_starts(docs: Sequence[Doc]) -> list[int]:
+    """Where each Doc begins among the tokens of all, and where the last one ends."""
+    return list(accumulate(map(len, docs), initial=0))
+
+
+def _last_layer(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+    arrays, backprop_arrays = model.layers[0](docs, is_train)
+    xp, width = model.ops.xp, model.get_dim("nO")
+
+    def backprop(d_outputs: list[Any]) -> Any:
+        pairs = zip(arrays, d_outputs, strict=True)
+        return backprop_arrays([xp.hstack([d, xp.zeros_like(a[:, width:])]) for a, d in pairs])
+
+    return [xp.ascontiguousarray(array[:, :width]) for array in arrays], backprop
+
+
 def _word_shape(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-    shapes = [doc.to_array(_SHAPE_ATTRIBUTES).astype("float32") for doc in docs]
+    shapes: list[Any] = [doc.to_array(_SHAPE_ATTRIBUTES).astype("float32") for doc in docs]
     return [model.ops.asarray2f(shape) for shape in shapes], lambda d_shapes: []
 
 
@@ -70,18 +110,21 @@ def _forward(
     # Listeners give an empty Doc a width of zero.
     columns = [xp.concatenate([a for a in arrays if len(a)]) for arrays in features]
     vectors = xp.concatenate(columns, axis=1)
-    calls = [network((vectors[batch.rows], *batch.inputs), is_train) for batch in batches]
+    side = SideInputs(docs, network.attrs["side_inputs"])
+    calls = [
+        network({"words": vectors[batch.rows], **batch.inputs, **side.select(batch.rows)}, is_train)
+        for batch in batches
+    ]
 
     def backprop(d_outputs: list[Arrays]) -> None:
         d_vectors = xp.zeros_like(vectors)
         for batch, (_, backprop_call), d_output in zip(batches, calls, d_outputs, strict=True):
             d_vectors[batch.rows] += backprop_call(d_output)
-        doc_ends = numpy.cumsum([len(doc) for doc in docs])[:-1].tolist()
         column_ends = numpy.cumsum([column.shape[1] for column in columns])[:-1].tolist()
         # Also without batches: the encoder updates only when its last listener calls back.
         for d_column, callback in zip(
             xp.split(d_vectors, column_ends, axis=1), feature_backprops, strict=True
         ):
-            callback(xp.split(xp.ascontiguousarray(d_column), doc_ends))
+            callback(split_by_doc(xp.ascontiguousarray(d_column), docs))
 
     return [tuple(map(to_numpy, outputs)) for outputs, _ in calls], backprop

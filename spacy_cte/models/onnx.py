@@ -40,6 +40,7 @@ class OnnxShim(Shim):
         options = onnxruntime.SessionOptions()
         # One sentence gains little from threads, and they would fight with `n_process`.
         options.intra_op_num_threads = 1
+        options.log_severity_level = 3  # errors only; its warnings are notes of the optimiser
         return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
 
     @cached_property
@@ -55,13 +56,13 @@ class OnnxShim(Shim):
         tokenizer.enable_truncation(self.cfg["max_pieces"])  # reached only by one giant token
         return tokenizer
 
-    def __call__(self, inputs: Arrays, is_train: bool) -> tuple[Arrays, Callable]:
+    def __call__(self, inputs: dict[str, Any], is_train: bool) -> tuple[Arrays, Callable]:
         if is_train:
             raise ValueError(
                 "The int8 ONNX pipeline cannot be trained. Load the same weights into PyTorch "
                 'with en_cte.load(backend="torch").'
             )
-        outputs = self.session.run(None, dict(zip(self.input_names, inputs, strict=True)))
+        outputs = self.session.run(None, {name: inputs[name] for name in self.input_names})
         return tuple(outputs), _no_gradient
 
     def __getstate__(self) -> dict[str, Any]:
@@ -86,21 +87,22 @@ class OnnxShim(Shim):
 def build_onnx_network() -> Network:
     # Dynamic int8 takes its ranges from the whole input. Sentences therefore run alone,
     # or their tuples would change with their neighbours.
-    return Model("onnx_network", _run, shims=[OnnxShim()], attrs={"batch_words": 0})
+    return Model(
+        "onnx_network", _run, shims=[OnnxShim()], attrs={"batch_words": 0, "side_inputs": {}}
+    )
 
 
 @registry.architectures("spacy_cte.OnnxEncoder.v1")
-def build_onnx_encoder(get_spans: SpanGetter, width: int) -> FeatureLayer:
+def build_onnx_encoder(get_spans: SpanGetter) -> FeatureLayer:
     """A `tok2vec` architecture. A token's vector is the mean over its word pieces."""
-    attrs = {"get_spans": get_spans}
-    return Model("onnx_encoder", _encode, shims=[OnnxShim()], dims={"nO": width}, attrs=attrs)
+    return Model("onnx_encoder", _encode, shims=[OnnxShim()], attrs={"get_spans": get_spans})
 
 
 def _no_gradient(d_outputs: Any) -> None:
     return None
 
 
-def _run(model: Network, inputs: Arrays, is_train: bool) -> tuple[Arrays, Callable]:
+def _run(model: Network, inputs: dict[str, Any], is_train: bool) -> tuple[Arrays, Callable]:
     return model.shims[0](inputs, is_train)
 
 
@@ -108,11 +110,11 @@ def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[
     shim: Any = model.shims[0]
     tensors = []
     for doc, windows in zip(docs, model.attrs["get_spans"](docs), strict=True):
-        sums = numpy.zeros((len(doc), model.get_dim("nO")), dtype="float32")
+        sums = numpy.zeros((len(doc), shim.cfg["width"]), dtype="float32")
         counts = numpy.zeros((len(doc), 1), dtype="float32")
         for window in windows:
             pieces = shim.tokenizer.encode(window.text)
-            (states,), _ = shim((numpy.array([pieces.ids], dtype="int64"),), is_train)
+            (states,), _ = shim({"input_ids": numpy.array([pieces.ids], dtype="int64")}, is_train)
             overlaps = _overlaps(window, pieces.offsets)
             sums[window.start : window.end] += overlaps @ states[0]
             counts[window.start : window.end] += overlaps.sum(axis=1, keepdims=True)

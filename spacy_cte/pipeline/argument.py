@@ -12,17 +12,18 @@ from spacy.training import Example, validate_get_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..annotation import get_annotation
+from ..annotation import OWN_CONVENTION, get_annotation
 from ..drafts import FIELD_LABELS, RELATION, SUBJECT, Draft
-from ..models.heads import Arrays, Batch, Head
+from ..models.heads import Arrays, Batch, Head, doc_starts
 from ..models.spans import sentence_words
 from ..scoring.scorer import Scorer
 from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
 from .decoding import decode
 from .defaults import PREDICATES_KEY, default_model
-from .frames import N_SLOTS, Frame, gold_tuples, locate
+from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
 from .guards import apply_guards
-from .head_pipe import HeadPipe, doc_starts, partial_cross_entropy, softmax
+from .head_pipe import HeadPipe, partial_cross_entropy, softmax
+from .linker import LINKS_KEY
 from .lists import LIST_TAGS, ListTags, split_lists
 from .tagging import FLAG_SLICES, N_FLAGS, TagSet
 
@@ -38,17 +39,20 @@ class ArgumentTagger(HeadPipe):
         name: str,
         *,
         predicates_key: str,
+        links_key: str,
         extension: str,
         threshold: float,
         split_lists: bool,
+        scheme: Scheme,
+        convention: int,
         scorer: Scorer | None,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise ValueError(f"{name}: threshold must be between 0 and 1, not {threshold}.")
-        self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
-        self.cfg: dict[str, Any] = {"labels": []}
-        # Not in `cfg`: loading overwrites that, and would undo the user's overrides.
-        self.predicates_key, self.extension = predicates_key, extension
+        super().__init__(vocab, model, name, scheme=scheme, convention=convention)
+        self.cfg["labels"] = []
+        self.scorer = scorer
+        self.predicates_key, self.links_key, self.extension = predicates_key, links_key, extension
         self.threshold, self.split_lists = threshold, split_lists
         register_extension(extension)
 
@@ -89,7 +93,7 @@ class ArgumentTagger(HeadPipe):
         for label in labels:
             self.add_label(label)
         sizes = {"n_tags": len(TagSet(self.labels)), "n_list_tags": len(LIST_TAGS)}
-        self._initialize_model(get_examples, n_flags=N_FLAGS, **sizes)
+        self._initialize_model(get_examples, n_slots=N_SLOTS, n_flags=N_FLAGS, **sizes)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Draft]]:
         docs = list(docs)
@@ -110,7 +114,7 @@ class ArgumentTagger(HeadPipe):
     def set_annotations(self, docs: Iterable[Doc], drafts: Sequence[list[Draft]]) -> None:
         register_extension(self.extension)  # an unpickled pipeline has not run `__init__`
         for doc, found in zip(docs, drafts, strict=True):
-            set_tuples(doc, found, self.extension)
+            set_tuples(doc, found, self.extension, doc.spans.get(self.links_key, ()))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return self.scorer(examples, extension=self.extension, **kwargs) if self.scorer else {}
@@ -123,8 +127,12 @@ class ArgumentTagger(HeadPipe):
             gold = dict(sorted(gold_tuples(example, annotation).items()))
             sentences = locate(sentence_words(example.predicted), gold)
             for (anchor, slots), sentence in zip(gold.items(), sentences, strict=True):
-                for slot, labelled in enumerate(slots):
-                    frames.append(Frame(index, sentence, anchor, slot, annotation.convention))
+                is_bio = self.scheme == "bio"
+                for slot, labelled in enumerate(slots[:1] if is_bio else slots):
+                    marked = predicate_span(labelled[0]) if is_bio else None
+                    frames.append(
+                        Frame(index, sentence, anchor, slot, annotation.convention, marked=marked)
+                    )
                     allowed.append(tag_set.allowed_classes(frames[-1], *labelled, annotation))
         starts = doc_starts([example.predicted for example in examples])
         calls, remaining = self._calls(frames), iter(allowed)
@@ -148,14 +156,15 @@ class ArgumentTagger(HeadPipe):
                 "Put cte_predicate before it, and keep that enabled."
             )
         spans = doc.spans[self.predicates_key]
-        anchors = [span.start for span in spans]
+        anchors = [span.start if len(span) == 1 else span.root.i for span in spans]
         scores = spans.attrs.get("scores", [1.0] * len(spans))
         slots = Counter[int]()
         sentences = locate(sentence_words(doc), anchors)
-        for anchor, score, sentence in zip(anchors, scores, sentences, strict=True):
+        for span, anchor, score, sentence in zip(spans, anchors, scores, sentences, strict=True):
             # A tuple is never more confident than its predicate.
             if score >= self.threshold and slots[anchor] < N_SLOTS:
-                yield Frame(index, sentence, anchor, slots[anchor], confidence=min(score, 1.0))
+                marked = range(span.start, span.end)
+                yield Frame(index, sentence, anchor, slots[anchor], self.convention, score, marked)
             slots[anchor] += 1
 
     def _calls(self, frames: Iterable[Frame]) -> list[list[Frame]]:
@@ -164,7 +173,9 @@ class ArgumentTagger(HeadPipe):
             for _, group in groupby(frames, _sentence_id)
             for part in minibatch(group, _MAX_FRAMES)
         )
-        return [list(chain(*call)) for call in self._pack(groups, lambda g: len(g[0].words))]
+        return [
+            list(chain(*call)) for call in self._pack(groups, lambda g: (len(g), len(g[0].words)))
+        ]
 
     def _finish(self, doc: Doc, decoded: list[tuple[Draft, ListTags]]) -> list[Draft]:
         """The tuples of one sentence that are whole, confident and distinct."""
@@ -196,8 +207,10 @@ def _to_batch(frames: list[Frame], starts: list[int]) -> Batch:
     tokens = _pad([frame.words + starts[frame.doc] for frame in frames], -1)
     rows = numpy.unique(tokens[tokens >= 0])
     positions = numpy.where(tokens >= 0, rows.searchsorted(tokens), -1)
-    details = [(frame.column, frame.slot, frame.convention) for frame in frames]
-    return Batch(rows, (positions, *numpy.array(details, dtype="int64").T.copy()))
+    details = [(f.columns.start, len(f.columns), f.slot, f.convention) for f in frames]
+    columns = numpy.array(details, dtype="int64").T.copy()
+    names = ("starts", "lengths", "slots", "conventions")
+    return Batch(rows, {"positions": positions, **dict(zip(names, columns, strict=True))})
 
 
 @Language.factory(
@@ -207,9 +220,12 @@ def _to_batch(frames: list[Frame], starts: list[int]) -> Batch:
     default_config={
         "model": default_model("spacy_cte.ArgumentNetwork.v1"),
         "predicates_key": PREDICATES_KEY,
+        "links_key": LINKS_KEY,
         "extension": DEFAULT_EXTENSION,
         "threshold": 0.3,
         "split_lists": True,
+        "scheme": "anchor",
+        "convention": OWN_CONVENTION,
         "scorer": {"@scorers": "spacy_cte.tuple_scorer.v1"},
     },
     default_score_weights={
@@ -225,9 +241,12 @@ def make_argument_tagger(
     name: str,
     model: Head,
     predicates_key: str,
+    links_key: str,
     extension: str,
     threshold: float,
     split_lists: bool,
+    scheme: Scheme,
+    convention: int,
     scorer: Scorer | None,
 ) -> ArgumentTagger:
     return ArgumentTagger(
@@ -235,8 +254,11 @@ def make_argument_tagger(
         model,
         name,
         predicates_key=predicates_key,
+        links_key=links_key,
         extension=extension,
         threshold=threshold,
         split_lists=split_lists,
+        scheme=scheme,
+        convention=convention,
         scorer=scorer,
     )

@@ -58,7 +58,7 @@ def decode(
         if (tokens := _trim(doc, [words[column] for column in columns]))
     ]
     values = {name: FLAG_VALUES[name][flags[s].argmax()] for name, s in FLAG_SLICES.items()}
-    used = [column for run in runs for column in run.columns] or [frame.column]
+    used = [column for run in runs for column in run.columns] or list(frame.columns)
     certainty = float(coarse[used].max(axis=1).mean())
     draft = Draft(
         frame.anchor, parts, confidence=frame.confidence * certainty**_TAG_WEIGHT, **values

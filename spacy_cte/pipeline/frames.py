@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy
 from spacy.tokens import Doc
@@ -12,6 +13,9 @@ from ..annotation import OWN_CONVENTION, Annotation
 from ..drafts import ARGUMENT, RELATION, SUBJECT, Draft, Part
 from ..tuples import get_tuples, to_draft
 from .lists import ListTags, is_joiner, merge_lists
+
+# What stage one marks: one word of each predicate, or its span in BIO tags as in the paper.
+Scheme = Literal["anchor", "bio"]
 
 N_SLOTS = 4  # tuples for one predicate, a list counting once
 MAX_CONTEXT = 256  # words around a predicate from which its fields can come
@@ -28,13 +32,16 @@ class Frame:
     slot: int
     convention: int = OWN_CONVENTION
     confidence: float = 1.0
+    marked: range | None = None  # the tokens that stage one marked, if more than the anchor
     words: numpy.ndarray = field(init=False)  # the part of the sentence that the network sees
-    column: int = field(init=False)  # the anchor's place in `words`
+    columns: range = field(init=False)  # the marked tokens' place in `words`
 
     def __post_init__(self) -> None:
         place = int(self.sentence.searchsorted(self.anchor))
         start = max(0, min(place - MAX_CONTEXT // 2, len(self.sentence) - MAX_CONTEXT))
-        self.words, self.column = self.sentence[start : start + MAX_CONTEXT], place - start
+        self.words = self.sentence[start : start + MAX_CONTEXT]
+        marked = self.marked or range(self.anchor, self.anchor + 1)
+        self.columns = range(*self.words.searchsorted([marked.start, marked.stop]).tolist())
 
 
 def locate(sentences: Sequence[numpy.ndarray], tokens: Iterable[int]) -> Iterator[numpy.ndarray]:
@@ -58,6 +65,16 @@ def gold_tuples(
         anchor: sorted(merge_lists(doc, drafts), key=_reading_order)[:N_SLOTS]
         for anchor, drafts in by_anchor.items()
     }
+
+
+def predicate_span(draft: Draft) -> range:
+    """The unbroken part of the relation around the anchor, for BIO predicates."""
+    relation, start, end = set(draft.tokens(RELATION)), draft.anchor, draft.anchor + 1
+    while start - 1 in relation:
+        start -= 1
+    while end in relation:
+        end += 1
+    return range(start, end)
 
 
 def _reading_order(merged: tuple[Draft, ListTags]) -> list[int]:
@@ -104,7 +121,7 @@ def _joiners_between(doc: Doc, old: set[int], new: set[int]) -> set[int]:
     if not old or not (new := new - old):
         return set()
     for edge, step in ((min(new), -1), (max(new), 1)):
-        gap = set()
+        gap = set[int]()
         index = edge + step
         while 0 <= index < len(doc) and len(gap) < _MAX_JOINERS and is_joiner(doc, index):
             gap.add(index)

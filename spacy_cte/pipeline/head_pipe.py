@@ -1,17 +1,18 @@
 """What the two stages share: batching, the loss, and the training step."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
 from ..annotation import N_CONVENTIONS
-from ..models.heads import Arrays, Batch
-from .frames import N_SLOTS
+from ..models.heads import Arrays, Batch, Head
+from .frames import Scheme
 
 T = TypeVar("T")
 
@@ -34,13 +35,22 @@ def partial_cross_entropy(
     return float(-numpy.log(numpy.maximum(mass, 1e-12)).sum()), probabilities - target
 
 
-def doc_starts(docs: Sequence[Doc]) -> list[int]:
-    """Where each Doc begins among the tokens of all."""
-    return numpy.cumsum([0, *map(len, docs)]).tolist()
-
-
 class HeadPipe(TrainablePipe):
     """A stage whose outputs are all softmaxes. Subclasses give `make_targets`."""
+
+    def __init__(
+        self, vocab: Vocab, model: Head, name: str, *, scheme: Scheme, convention: int
+    ) -> None:
+        if scheme not in get_args(Scheme):
+            raise ValueError(f'{name}: scheme must be "anchor" or "bio", not {scheme!r}.')
+        if not 0 <= convention < N_CONVENTIONS:
+            raise ValueError(
+                f"{name}: convention must be 0 to {N_CONVENTIONS - 1}, not {convention}."
+            )
+        self.vocab, self.model, self.name = vocab, model, name
+        self.cfg: dict[str, Any] = {}
+        # Settings stay out of `cfg`: loading overwrites that, and would undo a user's overrides.
+        self.scheme, self.convention = scheme, convention
 
     def make_targets(self, examples: Sequence[Example]) -> tuple[list[Batch], list[Arrays]]:
         """The network's calls for some examples, and the classes allowed in each output."""
@@ -86,16 +96,22 @@ class HeadPipe(TrainablePipe):
     def _run(self, docs: list[Doc], batches: list[Batch]) -> list[Arrays]:
         return self.model.predict((docs, batches)) if batches else []
 
-    def _pack(self, groups: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-        """As many groups to a call as the network takes, counting padding, and at least one."""
+    def _pack(
+        self, groups: Iterable[T], shape: Callable[[T], tuple[int, int]]
+    ) -> Iterator[list[T]]:
+        """As many groups to a call as the network takes, and at least one.
+
+        `shape` gives a group's rows and their length; rows are padded to the longest.
+        """
         limit = self.model.get_ref("network").attrs["batch_words"]
         packed: list[T] = []
-        longest = 0
+        n_rows = longest = 0
         for group in groups:
-            longest = max(longest, size(group))
-            if packed and longest * (len(packed) + 1) > limit:
+            rows, length = shape(group)
+            n_rows, longest = n_rows + rows, max(longest, length)
+            if packed and n_rows * longest > limit:
                 yield packed
-                packed, longest = [], size(group)
+                packed, n_rows, longest = [], rows, length
             packed.append(group)
         if packed:
             yield packed
@@ -105,5 +121,5 @@ class HeadPipe(TrainablePipe):
     ) -> None:
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         network = self.model.get_ref("network")
-        network.attrs["sizes"] = {"n_conventions": N_CONVENTIONS, "n_slots": N_SLOTS, **sizes}
+        network.attrs["sizes"] = {"n_conventions": N_CONVENTIONS, **sizes}
         self.model.initialize(X=([Doc(self.vocab, words=["word"])], []))

@@ -45,7 +45,7 @@ def _unannotated(nlp: Language, reference: Doc) -> Doc:
 def make_batcher(
     size: int, buffer: int = 4096
 ) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
-    """Batches of about `size` word pieces with padding, in random order, each of sentences of like length.
+    """Shuffled batches of about `size` word pieces, each of sentences of like length.
 
     Treebank sentences get batches of their own, so that the parser skips the others.
     """

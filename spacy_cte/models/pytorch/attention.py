@@ -45,6 +45,13 @@ class Attention(nn.Module):
         self, states: Tensor, mask: Tensor, key_mask: Tensor, bias: Tensor | None = None
     ) -> Tensor:
         """states: (n_frames, seq_len, width); bias: (n_heads, seq_len, seq_len)."""
+        weights, values = self.weigh(states, mask, key_mask, bias)
+        return self.output((weights.to(values.dtype) @ values).transpose(1, 2).flatten(2))
+
+    def weigh(
+        self, states: Tensor, mask: Tensor, key_mask: Tensor, bias: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """The weights, (n_frames, n_heads, seq_len, seq_len), and the values that they mix."""
         projected = self.project(states).unflatten(-1, (3, self.n_heads, -1))
         queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind(0)
         scores = (queries @ keys.transpose(-1, -2)).float() * queries.shape[-1] ** -0.5
@@ -53,8 +60,7 @@ class Attention(nn.Module):
         if self.sampling_factor is not None:
             dominant = dominant_queries(scores.detach(), mask, key_mask, self.sampling_factor)
             scores = scores * dominant[..., None]  # equal scores give the mean value
-        weights = scores.masked_fill(~key_mask[:, None, None, :], _HIDDEN).softmax(-1)
-        return self.output((weights.to(values.dtype) @ values).transpose(1, 2).flatten(2))
+        return scores.masked_fill(~key_mask[:, None, None, :], _HIDDEN).softmax(-1), values
 
 
 class Block(nn.Module):

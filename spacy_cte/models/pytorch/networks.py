@@ -4,7 +4,10 @@ anchor word, and the words around it."""
 import torch
 from torch import Tensor, nn
 
+from ..side_inputs import LINKS, PHRASES, empty_graphs
 from .attention import Attention, Block
+from .exportable import ExampleInputs
+from .features import MakeFeature, PooledPhrase, masked_mean
 
 _MAX_DISTANCE = 32
 _MAX_NEIGHBOUR_DISTANCE = 8
@@ -17,19 +20,20 @@ def _embedding(n_rows: int, width: int, scale: float = 0.1) -> nn.Embedding:
 
 
 class PredicateNetwork(nn.Module):
-    """Stage one: how many tuples each word anchors."""
+    """Stage one: for each word, no predicate or one of `n_slots` kinds of start."""
 
     def __init__(self, *, input_width: int, n_conventions: int, n_slots: int, width: int) -> None:
         super().__init__()
         self.hidden = nn.Linear(input_width, width)
         self.convention = _embedding(n_conventions, width)
         self.output = nn.Linear(width, n_slots + 1)
+        # Few words are predicates. Untrained, it would send every word to stage two.
+        nn.init.constant_(self.output.bias[:1], 5.0)
 
-    def example_inputs(self) -> dict[str, tuple[Tensor, tuple[str, ...]]]:
-        """An input of each name, with the names of its axes of varying length."""
+    def example_inputs(self) -> ExampleInputs:
         return {
-            "words": (torch.randn(7, self.hidden.in_features), ("n_words",)),
-            "conventions": (torch.zeros(7, dtype=torch.long), ("n_words",)),
+            "words": (torch.randn(7, self.hidden.in_features), {0: "n_words"}),
+            "conventions": (torch.zeros(7, dtype=torch.long), {0: "n_words"}),
         }
 
     def forward(self, words: Tensor, conventions: Tensor) -> tuple[Tensor]:
@@ -41,7 +45,8 @@ class ArgumentNetwork(nn.Module):
     """Stage two: the fields and flags of each frame.
 
     Word-to-word blocks find the relation's words. Those are then the keys and values of the
-    predicate blocks, whose attention is sparse if there is a `sampling_factor`.
+    predicate blocks, whose attention is sparse if there is a `sampling_factor`. Without word
+    blocks the keys are the span from stage one, as in the paper.
     """
 
     def __init__(
@@ -59,9 +64,17 @@ class ArgumentNetwork(nn.Module):
         n_predicate_blocks: int,
         sampling_factor: float | None,
         dropout: float,
+        output_dropout: float,
+        make_interaction: MakeFeature | None,
+        make_predicate: MakeFeature | None,
     ) -> None:
         super().__init__()
-        self.project = nn.Linear(input_width, 4 * width)
+        self.input_width = input_width
+        self.interaction = make_interaction and make_interaction(input_width)
+        self.predicate = make_predicate and make_predicate(width)
+        self.project = nn.Linear(
+            self.interaction.width if self.interaction else input_width, 4 * width
+        )
         self.distance = _embedding(2 * _MAX_DISTANCE + 1, width, scale=0.3)
         self.slot = _embedding(n_slots, width, scale=0.3)
         self.convention = _embedding(n_conventions, width)
@@ -75,42 +88,69 @@ class ArgumentNetwork(nn.Module):
             for _ in range(n_predicate_blocks)
         )
         self.norm = nn.LayerNorm(width)
+        self.dropout = nn.Dropout(output_dropout)
         self.tags = nn.Linear(width, n_tags)
         self.list_tags = nn.Linear(width, n_list_tags)
         self.flags = nn.Linear(2 * width, n_flags)
 
-    def example_inputs(self) -> dict[str, tuple[Tensor, tuple[str, ...]]]:
-        """An input of each name, with the names of its axes of varying length."""
-        per_frame = ("anchors", "slots", "conventions")
-        return {
-            "words": (torch.randn(7, self.project.in_features), ("n_words",)),
-            "positions": (torch.arange(5).repeat(3, 1), ("n_frames", "seq_len")),
-            **{name: (torch.zeros(3, dtype=torch.long), ("n_frames",)) for name in per_frame},
+    def example_inputs(self) -> ExampleInputs:
+        per_word, per_frame = {0: "n_words"}, {0: "n_frames"}
+        inputs = {
+            "words": (torch.randn(7, self.input_width), per_word),
+            "positions": (torch.arange(5).repeat(3, 1), {0: "n_frames", 1: "seq_len"}),
+            **{
+                name: (torch.ones(3, dtype=torch.long), per_frame)
+                for name in ("starts", "lengths", "slots", "conventions")
+            },
         }
+        if self.interaction and isinstance(self.interaction.phrase, PooledPhrase):
+            inputs[PHRASES] = (torch.zeros(7, dtype=torch.long), per_word)
+        if self.interaction and self.interaction.external:
+            inputs[LINKS] = (torch.zeros(7, dtype=torch.long), per_word)
+            inputs |= {k: (torch.tensor(v), {0: "n_links"}) for k, v in empty_graphs(2).items()}
+        return inputs
 
     def forward(
-        self, words: Tensor, positions: Tensor, anchors: Tensor, slots: Tensor, conventions: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        self,
+        words: Tensor,
+        positions: Tensor,
+        starts: Tensor,
+        lengths: Tensor,
+        slots: Tensor,
+        conventions: Tensor,
+        phrases: Tensor | None = None,
+        links: Tensor | None = None,
+        nodes: Tensor | None = None,
+        edges: Tensor | None = None,
+        parents: Tensor | None = None,
+    ) -> tuple[Tensor, ...]:
         """
         words: (n_words, input_width).
         positions: (n_frames, seq_len), rows of `words`; -1 is padding.
-        anchors: (n_frames,), columns of `positions`.
-        slots: (n_frames,), which of its anchor's tuples a frame is.
+        starts, lengths: (n_frames,), the columns of `positions` that stage one marked.
+        slots: (n_frames,), which of its predicate's tuples a frame is.
+        The rest is read by the features that are switched on.
 
         Returns logits for field tags, list tags and being in the relation, each
-        (n_frames, seq_len, n), and for the flags, (n_frames, n_flags).
+        (n_frames, seq_len, n), and for the flags, (n_frames, n_flags). In training with
+        graphs, their hinge loss follows.
         """
-        mask, positions = positions >= 0, positions.clamp(min=0)
+        loss = None
+        if self.interaction:
+            graphs = {"links": links, "nodes": nodes, "edges": edges, "parents": parents}
+            words, loss = self.interaction(words, phrases, **graphs)
+        mask = positions >= 0
         column = torch.arange(positions.shape[1], device=positions.device)
-        distance = column[None, :] - anchors[:, None]
-        is_anchor = distance == 0
+        distance = column[None, :] - starts[:, None]
+        is_marked = (distance >= 0) & (distance < lengths[:, None])
         # What does not depend on the predicate is computed once a word.
-        as_word, as_anchor = self.project(words).float().chunk(2, -1)
-        word, word_factor = nn.functional.embedding(positions, as_word).chunk(2, -1)
-        anchor_rows = positions.gather(1, anchors[:, None])
-        anchor, anchor_factor = nn.functional.embedding(anchor_rows, as_anchor).chunk(2, -1)
-        frame = anchor + (self.slot(slots) + self.convention(conventions))[:, None]
-        states = word + word_factor * anchor_factor + frame
+        projected = nn.functional.embedding(positions.clamp(min=0), self.project(words).float())
+        as_word, as_predicate = projected.chunk(2, -1)
+        word, word_factor = as_word.chunk(2, -1)
+        marked = is_marked[:, None].float() / lengths[:, None, None] @ as_predicate
+        predicate, predicate_factor = marked.chunk(2, -1)
+        frame = predicate + (self.slot(slots) + self.convention(conventions))[:, None]
+        states = word + word_factor * predicate_factor + frame
         states = states + self.distance(_clip(distance, _MAX_DISTANCE))
 
         offsets = _clip(column[None, :] - column[:, None], _MAX_NEIGHBOUR_DISTANCE)
@@ -118,14 +158,18 @@ class ArgumentNetwork(nn.Module):
         for block in self.word_blocks:
             states = block(states, mask, mask, bias)
         relation = self.relation(states)
-        in_relation = ((relation[..., 1] > relation[..., 0]) & mask) | is_anchor
+        keys = is_marked
+        if self.word_blocks:
+            keys = keys | ((relation[..., 1] > relation[..., 0]) & mask)
+        if self.predicate:
+            states = self.predicate(states, keys)
         for block in self.predicate_blocks:
-            states = block(states, mask, in_relation)
+            states = block(states, mask, keys)
 
-        states = self.norm(states)
-        pooled = [(states * m[..., None]).sum(1) / m.sum(1, True) for m in (is_anchor, in_relation)]
-        flags = self.flags(torch.cat(pooled, -1))
-        return self.tags(states), self.list_tags(states), relation, flags
+        states = self.dropout(self.norm(states))
+        flags = self.flags(torch.cat([masked_mean(states, m) for m in (is_marked, keys)], -1))
+        outputs = (self.tags(states), self.list_tags(states), relation, flags)
+        return outputs if loss is None else (*outputs, loss)
 
 
 def _clip(distance: Tensor, limit: int) -> Tensor:

@@ -1,16 +1,26 @@
 """The bridge between Thinc and the PyTorch modules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import safetensors.torch
 import srsly
 import torch
+from spacy_transformers.data_classes import HFObjects
 from spacy_transformers.layers.hf_shim import HFShim
 from thinc.api import ArgsKwargs, PyTorchShim, get_torch_default_device, torch2xp, xp2torch
 from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.modeling_outputs import BaseModelOutput
 
 from ..heads import Arrays, Network
+from .encoder import PieceEncoder
+from .exportable import export_module, restore_weights
+
+Export = tuple[bytes, dict[str, Any]]  # an ONNX graph, and what `restore` needs beside it
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:
@@ -20,40 +30,80 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
 
 
 class _Autocast(nn.Module):
-    """Computes in bfloat16, which needs no gradient scaling, and returns float32."""
+    """Computes in bfloat16, which needs no gradient scaling, and returns float32.
 
-    def __init__(self, inner: nn.Module, device: torch.device) -> None:
+    Thinc's own mixed precision works on a GPU only; this also doubles a CPU's speed.
+    """
+
+    def __init__(self, inner: nn.Module) -> None:
         super().__init__()
-        self.inner, self.device = inner, device
+        self.inner = inner
 
-    def forward(self, *args: Any, **kwargs: Any) -> Any:
-        with torch.autocast(self.device.type, torch.bfloat16, _has_fast_bfloat16(self.device)):
-            outputs = self.inner(*args, **kwargs)
-        if isinstance(outputs, tuple):
-            return tuple(output.float() for output in outputs)
-        return type(outputs)({k: v.float() for k, v in outputs.items() if torch.is_tensor(v)})
+    def forward(self, *args: Any, **kwargs: Any) -> tuple[Tensor, ...]:
+        device = next(self.parameters()).device
+        with torch.autocast(device.type, torch.bfloat16, _has_fast_bfloat16(device)):
+            return tuple(output.float() for output in self.inner(*args, **kwargs))
 
 
-class _MixedPrecisionShim(PyTorchShim):
-    """Thinc's own mixed precision works on a GPU only; this also doubles a CPU's speed."""
-
-    def begin_update(self, inputs: ArgsKwargs) -> tuple[Any, Callable]:
-        module = self._model
-        self._model = _Autocast(module, self.device)
-        try:
-            return super().begin_update(inputs)
-        finally:
-            self._model = module
+@contextmanager
+def _running(shim: PyTorchShim, module: nn.Module) -> Iterator[None]:
+    """Let a shim call a wrapper, while it saves and updates the bare module."""
+    bare, shim._model = shim._model, module
+    try:
+        yield
+    finally:
+        shim._model = bare
 
 
-class EncoderShim(_MixedPrecisionShim, HFShim):
-    def begin_update(self, inputs: ArgsKwargs) -> tuple[Any, Callable]:
+def _load(module: nn.Module, weights: dict[str, Tensor]) -> None:
+    # A graph also holds constants, and lacks BERT's pooler, which nothing reads.
+    missing = module.load_state_dict(weights, strict=False).missing_keys
+    if lost := [name for name in missing if ".pooler." not in name]:
+        raise ValueError(f"The ONNX graph lacks the weights {', '.join(lost)}.")
+
+
+class EncoderShim(HFShim):
+    multi_grained = False
+
+    @property
+    def module(self) -> PieceEncoder:
+        return PieceEncoder(self._model, self.multi_grained)
+
+    def predict(self, inputs: ArgsKwargs) -> BaseModelOutput:
+        with _running(self, self.module):
+            return BaseModelOutput(*super().predict(inputs))
+
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[BaseModelOutput, Callable]:
         # Half of a small encoder's weights, of which a batch touches few.
         self._model.get_input_embeddings().requires_grad_(False)
-        return super().begin_update(inputs)
+        with _running(self, _Autocast(self.module)):
+            outputs, backprop = super().begin_update(inputs)
+        return BaseModelOutput(*outputs), backprop
+
+    def export(self) -> Export:
+        transformer, tokenizer = self._model, self._hfmodel.tokenizer
+        transformer.set_attn_implementation("eager")  # its graph has no guards for padding
+        with TemporaryDirectory() as folder:
+            transformer.config.save_pretrained(folder)
+            tokenizer.save_pretrained(folder)
+            files = {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
+        graph, transposed = export_module(self.module)
+        max_pieces = min(tokenizer.model_max_length, transformer.config.max_position_embeddings)
+        sizes = {"max_pieces": max_pieces, "width": self.module.width}
+        return graph, {"transposed": transposed, "files": files, **sizes}
+
+    def restore(self, graph: bytes, details: dict[str, Any]) -> HFObjects:
+        with TemporaryDirectory() as folder:
+            for name, content in details["files"].items():
+                (Path(folder) / Path(name).name).write_bytes(content)
+            transformer = AutoModel.from_config(AutoConfig.from_pretrained(folder))
+            tokenizer = AutoTokenizer.from_pretrained(folder)
+        weights = restore_weights(graph, details["transposed"])
+        _load(PieceEncoder(transformer, self.multi_grained), weights)
+        return HFObjects(tokenizer, transformer.to(get_torch_default_device()), b"")
 
 
-class NetworkShim(_MixedPrecisionShim):
+class NetworkShim(PyTorchShim):
     """Builds its module once the sizes are known: from the data, or from saved weights."""
 
     def __init__(self, make_module: Callable[..., nn.Module]) -> None:
@@ -64,11 +114,9 @@ class NetworkShim(_MixedPrecisionShim):
     def module(self) -> Any:
         return self._model
 
-    def build(self, sizes: dict[str, int], weights: dict[str, Tensor] | None = None) -> None:
+    def build(self, sizes: dict[str, int]) -> None:
         self.cfg = dict(sizes)
         self._model = self._make_module(**sizes).to(get_torch_default_device())
-        if weights:
-            self._model.load_state_dict(weights)
 
     def grow(self, sizes: dict[str, int]) -> None:
         """Add outputs, keeping what has been learned."""
@@ -79,6 +127,18 @@ class NetworkShim(_MixedPrecisionShim):
             if name.endswith("bias"):
                 tensor[len(learned[name]) :] = -10  # a new label is not predicted until trained
 
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[Any, Callable]:
+        with _running(self, _Autocast(self._model)):
+            return super().begin_update(inputs)
+
+    def export(self) -> Export:
+        graph, transposed = export_module(self._model)
+        return graph, {"transposed": transposed, "sizes": self.cfg}
+
+    def restore(self, graph: bytes, details: dict[str, Any]) -> None:
+        self.build(details["sizes"])
+        _load(self._model, restore_weights(graph, details["transposed"]))
+
     def to_bytes(self) -> bytes:
         weights = safetensors.torch.save(self._model.state_dict())
         return srsly.msgpack_dumps({"sizes": self.cfg, "weights": weights})
@@ -86,7 +146,8 @@ class NetworkShim(_MixedPrecisionShim):
     def from_bytes(self, data: bytes) -> Self:
         message: Any = srsly.msgpack_loads(data)
         if message["sizes"]:
-            self.build(message["sizes"], safetensors.torch.load(message["weights"]))
+            self.build(message["sizes"])
+            self._model.load_state_dict(safetensors.torch.load(message["weights"]))
         return self
 
 
@@ -95,16 +156,22 @@ def initialize_network(model: Network, X: Any = None, Y: Any = None) -> None:
     shim.build(model.attrs["sizes"])
 
 
-def run_network(model: Network, inputs: Arrays, is_train: bool) -> tuple[Arrays, Callable]:
-    """Only the first input, the word features, gets a gradient."""
+def run_network(model: Network, inputs: dict[str, Any], is_train: bool) -> tuple[Arrays, Callable]:
+    """Only the word features get a gradient. A scalar output is a loss of the network's own."""
     shim: Any = model.shims[0]
-    words = xp2torch(inputs[0], requires_grad=is_train, device=shim.device)
-    others = (torch.as_tensor(array, device=shim.device) for array in inputs[1:])
-    outputs, backprop_module = shim(ArgsKwargs((words, *others), {}), is_train)
+    tensors = {
+        name: torch.as_tensor(a, device=shim.device)
+        for name, a in inputs.items()
+        if name != "words"
+    }
+    words = xp2torch(inputs["words"], requires_grad=is_train, device=shim.device)
+    outputs, backprop_module = shim(ArgsKwargs((words,), tensors), is_train)
+    own_losses = [output for output in outputs if not output.ndim]
 
     def backprop(d_outputs: Arrays) -> Any:
         gradients = [torch.as_tensor(array, device=shim.device) for array in d_outputs]
+        gradients += map(torch.ones_like, own_losses)
         d_inputs = backprop_module(ArgsKwargs((outputs,), {"grad_tensors": gradients}))
         return torch2xp(d_inputs.args[0], ops=model.ops)
 
-    return tuple(torch2xp(output, ops=model.ops) for output in outputs), backprop
+    return tuple(torch2xp(output, ops=model.ops) for output in outputs if output.ndim), backprop

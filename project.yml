@@ -1,0 +1,126 @@
+title: "en-cte"
+description: >
+  From public corpora to an installable wheel: `spacy project run all`. The first step fetches
+  and verifies the assets, so `spacy project assets` is not needed. See docs/training.md.
+
+vars:
+  # A folder of <corpus>.tar.xz archives, for use without a network.
+  archives: ""
+  # A GPU's number, or -1 for the CPU.
+  gpu_id: -1
+  encoder: "sentence-transformers/all-MiniLM-L6-v2"
+  # A knowledge base to put into the wheel, such as corpus/kb/wikidata.kb.
+  bundle_kb: ""
+
+directories: ["assets", "configs", "corpus", "training", "metrics", "dist"]
+
+workflows:
+  all: [fetch, convert, check-leaks, mine-phrases, train-silver, train-gold, export, evaluate, package]
+  knowledge: [fetch-knowledge, build-kb, score-linking]
+  ablation: [fetch, convert, check-leaks, mine-phrases, fetch-knowledge, build-kb, ablate]
+  paper: [fetch, convert, check-leaks, mine-phrases, fetch-knowledge, build-kb, train-paper-silver, train-paper-gold]
+
+commands:
+  - name: fetch
+    help: "Fetch the corpora and verify their checksums"
+    script:
+      - "python -m spacy_cte workflow fetch assets/tuples.tsv '--archives=${vars.archives}'"
+      - "python -m spacy_cte workflow fetch assets/phrases.tsv '--archives=${vars.archives}'"
+
+  - name: convert
+    help: "Convert to DocBins, and report what each converter drops"
+    script: ["python -m spacy_cte workflow convert assets corpus"]
+    deps: [assets/tuples.tsv, assets/labels]
+    outputs: [corpus/train, corpus/dev, corpus/test, corpus/held_out.json]
+
+  - name: check-leaks
+    help: "Fail if a held-out sentence or a near copy is in training"
+    script: ["python -m spacy_cte workflow check-leaks corpus"]
+    deps: [corpus/train, corpus/held_out.json]
+
+  - name: mine-phrases
+    help: "Mine the phrase lexicon from Wikipedia"
+    script:
+      - "python -m spacy_cte workflow mine-wikipedia assets/wikipedia corpus/phrases.tsv --held-out corpus/held_out.json"
+    deps: [assets/phrases.tsv, corpus/held_out.json]
+    outputs: [corpus/phrases.tsv]
+
+  - name: train-silver
+    help: "Train on silver and model-made labels, and the treebank"
+    script:
+      - "python -m spacy train configs/silver.cfg -o training/silver --gpu-id ${vars.gpu_id} '--paths.encoder=${vars.encoder}'"
+    deps: [configs/silver.cfg, corpus/train]
+    outputs: [training/silver/model-last]
+
+  - name: train-gold
+    help: "Fine-tune with the training parts of CaRB dev and CTEB"
+    script:
+      - "python -m spacy train configs/gold.cfg -o training/gold --gpu-id ${vars.gpu_id}"
+    deps: [configs/gold.cfg, training/silver/model-last]
+    outputs: [training/gold/model-last]
+
+  - name: export
+    help: "Export to int8 ONNX"
+    script:
+      - "python -m spacy_cte workflow export training/gold/model-last training/fast --lexicon corpus/phrases.tsv"
+    deps: [training/gold/model-last, corpus/phrases.tsv]
+    outputs: [training/fast]
+
+  - name: evaluate
+    help: "Score the exported pipeline, its float32 original and the silver stage on the test sets"
+    script:
+      - "python -m spacy_cte workflow score-openie4 assets metrics/openie4.json"
+      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/fast --no-split-lists -o metrics/carb.json"
+      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/fast --no-split-lists --threshold 0 -o metrics/carb_all_thresholds.json"
+      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/fast --no-split-lists --paragraphs 5 -o metrics/carb_paragraphs.json"
+      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/fast -o metrics/carb_split_lists.json"
+      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/gold/model-last --no-split-lists -o metrics/carb_float32.json"
+      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/silver/model-last --no-split-lists -o metrics/carb_silver.json"
+      - "python -m spacy_cte evaluate corpus/test/cteb.spacy -m training/fast --no-split-lists -o metrics/cteb.json"
+      - "python -m spacy_cte evaluate corpus/test/labelled.spacy -m training/fast -o metrics/labelled.json"
+      - "python -m spacy_cte evaluate corpus/test/ewt.spacy -m training/fast -o metrics/ewt.json"
+    deps: [training/fast, corpus/test]
+    outputs: [metrics/ewt.json]
+
+  - name: package
+    help: "Put the exported pipeline into en_cte/, and build the wheel"
+    script: ["python -m spacy_cte workflow package training/fast dist '--kb=${vars.bundle_kb}'"]
+    deps: [training/fast]
+
+  - name: fetch-knowledge
+    help: "Fetch and verify the graph extracts and the linking test sets"
+    script: ["python -m spacy_cte workflow fetch assets/knowledge.tsv '--archives=${vars.archives}'"]
+
+  - name: build-kb
+    help: "Build knowledge bases from the Wikidata, DBpedia and YAGO extracts"
+    script:
+      - "python -m spacy_cte workflow build-wikidata-kb assets corpus/kb/wikidata.kb"
+      - "python -m spacy_cte workflow build-other-kbs assets corpus/kb"
+    deps: [assets/knowledge.tsv]
+    outputs: [corpus/kb]
+
+  - name: score-linking
+    help: "Score the linker and a baseline on the ELEVANT sets"
+    script: ["python -m spacy_cte workflow score-linking assets corpus/kb/wikidata.kb -o metrics/linking.json"]
+    deps: [corpus/kb]
+
+  - name: ablate
+    help: "Train and time the rows of the feature ablation; finished runs are kept"
+    script:
+      - "python -m spacy_cte workflow ablate configs/interaction.cfg training/ablation --seed 0 --seed 1 --seed 2 --gpu-id ${vars.gpu_id}"
+    deps: [configs/interaction.cfg, corpus/train, corpus/kb, corpus/phrases.tsv]
+
+  - name: train-paper-silver
+    help: "The published network on BERT-base, first stage"
+    script:
+      - "python -m spacy train configs/paper_silver.cfg -o training/paper_silver --gpu-id ${vars.gpu_id}"
+    deps: [configs/paper_silver.cfg, corpus/train, corpus/kb, corpus/phrases.tsv]
+    outputs: [training/paper_silver/model-last]
+
+  - name: train-paper-gold
+    help: "The published network, second stage, scored on CTEB test"
+    script:
+      - "python -m spacy train configs/paper_gold.cfg -o training/paper_gold --gpu-id ${vars.gpu_id}"
+      - "python -m spacy evaluate training/paper_gold/model-best corpus/test/cteb.spacy -o metrics/paper.json --gpu-id ${vars.gpu_id}"
+    deps: [configs/paper_gold.cfg, training/paper_silver/model-last]
+    outputs: [training/paper_gold/model-best]

@@ -1,0 +1,18 @@
+"""`spacy-cte attention`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..training.attention_figure import draw_attention
+from .options import ModelOption, load_pipeline
+
+
+def attention(
+    sentence: str,
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .png, .svg or .pdf file.")],
+    model: ModelOption = "en_cte",
+) -> None:
+    """Draw dense and sparse attention for a sentence. Needs the train extra."""
+    draw_attention(load_pipeline(model, {}), sentence, output)

@@ -1,0 +1,107 @@
+"""One pipeline on two backends: PyTorch for training and GPUs, int8 ONNX for a CPU."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import load_model_from_config
+from thinc.api import Config, Model
+
+from .pytorch import require_train_extra
+
+# In an exported pipeline's meta: the factory and model that each component had before.
+_TORCH_COMPONENTS = "torch_components"
+_NETWORKS = ("spacy_cte.PredicateNetwork.v1", "spacy_cte.ArgumentNetwork.v1")
+
+
+def to_onnx(nlp: Language) -> Language:
+    """A copy of a trained pipeline that runs in int8 and needs no PyTorch."""
+    encoder: Any = nlp.get_pipe("transformer")
+    components, originals = dict(nlp.config.interpolate()["components"]), {}
+    for name, settings in components.items():
+        if "model" in settings:
+            exported = _onnx_config(settings, encoder.model.get_dim("nO"))
+            if settings["factory"] == "transformer":
+                components[name] = {"factory": "tok2vec", "model": exported["model"]}
+                originals[name] = settings
+            else:
+                components[name], originals[name] = exported, {"model": settings["model"]}
+    fast = _rebuild(nlp, components, nlp.meta | {_TORCH_COMPONENTS: originals})
+    for source, target in _shim_owners(nlp, fast):
+        target.shims[0].fill(*source.shims[0].export())
+        if "side_inputs" in source.attrs:
+            target.attrs["side_inputs"] = source.attrs["side_inputs"]
+    return fast
+
+
+def is_exported(nlp: Language) -> bool:
+    return _TORCH_COMPONENTS in nlp.meta
+
+
+def to_torch(nlp: Language) -> Language:
+    """An exported pipeline on PyTorch again, with its weights dequantized."""
+    require_train_extra()
+    meta = dict(nlp.meta)
+    originals = meta.pop(_TORCH_COMPONENTS)
+    components = {name: s | originals.get(name, {}) for name, s in nlp.config["components"].items()}
+    restored = _rebuild(nlp, components, meta)
+    encoders = [
+        node for _, p in restored.components for node in _nodes(p) if node.name == "transformer"
+    ]
+    for source, target in _shim_owners(nlp, restored):
+        loaded = target.shims[0].restore(source.shims[0].graph, source.shims[0].cfg)
+        if loaded:
+            encoder = next(node for node in encoders if target in node.layers)
+            encoder.attrs["set_transformer"](encoder, loaded)
+    restored._link_components()  # listeners learn their width, which is known only now
+    return restored
+
+
+def _onnx_config(block: Any, width: int) -> Any:
+    if not isinstance(block, dict):
+        return block
+    architecture = block.get("@architectures", "")
+    if architecture in _NETWORKS:
+        return {"@architectures": "spacy_cte.OnnxNetwork.v1"}
+    if "TransformerListener" in architecture:
+        return {
+            "@architectures": "spacy.Tok2VecListener.v1",
+            "width": width,
+            "upstream": "transformer",
+        }
+    if architecture in ("spacy_cte.TransformerEncoder.v1", "spacy_cte.EmbeddedEncoder.v1"):
+        return {"@architectures": "spacy_cte.OnnxEncoder.v1", "get_spans": block["get_spans"]}
+    return {key: _onnx_config(value, width) for key, value in block.items()}
+
+
+def _rebuild(source: Language, components: dict[str, Any], meta: dict[str, Any]) -> Language:
+    """A pipeline of the given components, with all of the source's data but its shims."""
+    settings = source.config["nlp"] | {"disabled": source.disabled}
+    config = Config({"nlp": settings, "components": components})
+    target = load_model_from_config(config, meta=meta, auto_fill=True)
+    target.tokenizer.from_bytes(source.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    for (name, old), (_, new) in zip(source.components, target.components, strict=True):
+        if name != "transformer" and hasattr(old, "to_bytes"):
+            skipped = ["vocab", "model"]
+            new.from_bytes(old.to_bytes(exclude=skipped), exclude=skipped)  # type: ignore[attr-defined]
+        layers = ([node for node in _nodes(pipe) if node.param_names] for pipe in (old, new))
+        for old_layer, new_layer in zip(*layers, strict=True):
+            new_layer.from_bytes(old_layer.to_bytes())
+        for old_layer, new_layer in zip(_nodes(old), _nodes(new), strict=False):
+            if "unseen_classes" in old_layer.attrs:  # the parser's actions that it never took
+                new_layer.attrs["unseen_classes"] = set(old_layer.attrs["unseen_classes"])
+    return target
+
+
+def _nodes(pipe: Any) -> list[Model]:
+    model = getattr(pipe, "model", None)
+    return list(model.walk(order="dfs_pre")) if isinstance(model, Model) else []
+
+
+def _shim_owners(*pipelines: Language) -> Iterator[tuple[Any, ...]]:
+    """The layers that hold a network, paired across the backends."""
+    owners = (
+        [node for _, pipe in nlp.components for node in _nodes(pipe) if node.shims]
+        for nlp in pipelines
+    )
+    return zip(*owners, strict=True)

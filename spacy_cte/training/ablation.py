@@ -1,0 +1,116 @@
+"""The paper's Table 3 on the small encoder: what each feature gains, and what it costs."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import mean, median, stdev
+from typing import Any
+
+import spacy
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from spacy.util import load_config
+from thinc.api import Config, get_current_ops
+
+from ..documents.files import replace_when_done
+from ..models.backends import to_onnx
+from ..scoring.evaluation import evaluate_pipeline, read_references
+
+_INTERNAL = ("word", "sentence", "phrase", "fusion")
+# Each row names the features that it switches off, or the setting that it changes.
+ROWS: dict[str, dict[str, Any]] = {
+    "full": {},
+    "no features": {"off": (*_INTERNAL, "external", "predicate")},
+    "without external": {"off": ("external",)},
+    "without internal": {"off": _INTERNAL},
+    "without fusion": {"off": ("fusion",)},
+    "dense attention": {"attention": "dense"},
+    "DBpedia": {"kb": "dbpedia.kb"},
+    "YAGO": {"kb": "yago.kb"},
+}
+_SPLITS = ("dev", "test")
+_COLUMNS = {"F1": "tuples_best_f", "AUC": "tuples_auc"}
+_TIMED_SENTENCES, _TIMED_ROUNDS = 200, 7
+
+
+def row_config(base: Config, off: Sequence[str] = (), attention: str = "", kb: str = "") -> Config:
+    """A row's config, without the components and encoder outputs that it no longer reads."""
+    config = base.copy()
+    components = config["components"]
+    network = components["cte_argument"]["model"]["network"]
+    interaction = network["interaction"]
+    for feature in off:
+        del (network if feature == "predicate" else interaction)[feature]
+    if attention:
+        network["attention"] = attention
+    if kb:
+        config["paths"]["kb"] = str(Path(config["paths"]["kb"]).with_name(kb))
+    for feature, name in (("phrase", "phrase_marker"), ("external", "wikidata_linker")):
+        if feature in off:
+            del components[name]
+            config["nlp"]["pipeline"].remove(name)
+            config["training"]["annotating_components"].remove(name)
+            config["initialize"]["components"].pop(name, None)
+    if set(off) >= {*_INTERNAL, "external"}:
+        del network["interaction"]
+        components["transformer"]["model"]["multi_grained"] = False
+    return config
+
+
+def run_ablation(
+    config_path: Path, output: Path, seeds: Sequence[int], overrides: dict[str, Any]
+) -> str:
+    """Train what `output` does not hold yet, and return the table in Markdown."""
+    base = load_config(config_path, overrides=overrides)
+    corpus = Path(base["paths"]["corpus"])
+    results: dict[str, list[dict[str, Any]]] = {row: [] for row in ROWS}
+    for seed in seeds:
+        for row, changes in ROWS.items():
+            folder = output / row.replace(" ", "_")
+            path = folder / f"seed{seed}.json"
+            if not path.exists():
+                config = row_config(base, **changes)
+                config["system"]["seed"] = seed
+                nlp, _ = train(init_nlp(config, use_gpu=_gpu_id()), use_gpu=_gpu_id())
+                references = {s: read_references(nlp, corpus / s / "cteb.spacy") for s in _SPLITS}
+                scores = {s: evaluate_pipeline(nlp, docs) for s, docs in references.items()}
+                folder.mkdir(parents=True, exist_ok=True)
+                if not (folder / "fast").exists():
+                    with replace_when_done(folder / "fast") as draft:
+                        to_onnx(nlp).to_disk(draft)
+                with replace_when_done(path) as draft:
+                    draft.write_text(json.dumps(scores), encoding="utf-8")
+            results[row].append(json.loads(path.read_text(encoding="utf-8")))
+    return "\n".join(_table(results, _relative_times(output, corpus))) + "\n"
+
+
+def _gpu_id() -> int:
+    ops: Any = get_current_ops()
+    return ops.device_id if ops.device_type == "gpu" else -1
+
+
+def _relative_times(output: Path, corpus: Path) -> dict[str, float]:
+    """Each row's processor time in int8, over that of the row without features."""
+    pipelines = {row: spacy.load(output / row.replace(" ", "_") / "fast") for row in ROWS}
+    references = read_references(pipelines["full"], corpus / "test" / "cteb.spacy")
+    texts = [doc.text for doc in references[:_TIMED_SENTENCES]]
+    times: dict[str, list[float]] = {row: [] for row in ROWS}
+    for _ in range(_TIMED_ROUNDS):
+        for row, nlp in pipelines.items():
+            start = time.process_time()
+            list(nlp.pipe(texts))
+            times[row].append(time.process_time() - start)
+    return {row: median(times[row]) / median(times["no features"]) for row in ROWS}
+
+
+def _table(results: dict[str, list[dict[str, Any]]], times: dict[str, float]) -> Iterator[str]:
+    columns = [(split, name) for split in _SPLITS for name in _COLUMNS]
+    yield "| Model | " + " | ".join(f"{split} {name}" for split, name in columns) + " | Time |"
+    yield "| --- " * (len(columns) + 2) + "|"
+    for row, runs in results.items():
+        cells = []
+        for split, name in columns:
+            values = [100 * run[split][_COLUMNS[name]] for run in runs]
+            cells.append(f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if runs[1:] else ""))
+        yield f"| {row} | {' | '.join(cells)} | {times[row]:.2f}× |"

@@ -1,0 +1,47 @@
+"""From a trained pipeline to the one that ships."""
+
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import spacy
+
+from ..models.backends import to_onnx
+
+
+def export_pipeline(trained: Path, output: Path, lexicon: Path | None = None) -> None:
+    """Write the int8 pipeline, with the components that need no training added."""
+    nlp = spacy.load(trained)
+    if "phrase_marker" not in nlp.component_names:
+        marker: Any = nlp.add_pipe("phrase_marker", before="transformer")
+        marker.initialize(lexicon=lexicon)
+    if "wikidata_linker" not in nlp.component_names:
+        nlp.add_pipe("wikidata_linker", before="cte_predicate")
+    nlp.meta.pop("performance", None)  # of the float32 weights on dev; the docs have the figures
+    nlp.meta.update(
+        name="cte",
+        version=version("en-cte"),
+        description="English text to tuples with temporal, spatial and conditional constraints.",
+        license="See docs/model-card.md",
+    )
+    fast = to_onnx(nlp)
+    shutil.rmtree(output, ignore_errors=True)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    fast.to_disk(output)
+
+
+def build_wheel(pipeline: Path, project: Path, output: Path, kb: Path | None = None) -> None:
+    """Make an exported pipeline the project's `en_cte`, and build the distribution's wheel."""
+    linker: Any = spacy.load(pipeline).get_pipe("wikidata_linker")
+    linker.bundle(kb)
+    shipped = project / "en_cte" / "pipeline"
+    if pipeline.resolve() != shipped.resolve():
+        shutil.rmtree(shipped, ignore_errors=True)
+        shutil.copytree(pipeline, shipped)
+    linker.to_disk(shipped / "wikidata_linker")
+    shutil.rmtree(project / "build", ignore_errors=True)  # setuptools would reuse its old files
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir"]
+    subprocess.run([*build, output, project], check=True)

@@ -1,0 +1,155 @@
+"""The two stages as spaCy components, on the default CNN encoder."""
+
+import numpy
+import pytest
+import spacy
+import torch
+from conftest import LABELS, make_examples, records
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Adam, fix_random_seed
+
+from spacy_cte.annotation import Annotation
+from spacy_cte.drafts import Draft, Part
+from spacy_cte.pipeline.decoding import decode
+from spacy_cte.pipeline.frames import Frame
+from spacy_cte.pipeline.guards import apply_guards
+from spacy_cte.pipeline.head_pipe import partial_cross_entropy
+from spacy_cte.pipeline.tagging import FLAG_SLICES, N_FLAGS, TagSet
+
+
+def make_pipeline(**settings):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cte_senter")
+    nlp.add_pipe("cte_predicate", config=settings)
+    nlp.add_pipe("cte_argument", config=settings | {"model": {"network": {"width": 48}}})
+    return nlp
+
+
+def fit(nlp, examples, n_steps):
+    fix_random_seed(0)
+    torch.set_num_threads(1)
+    nlp.initialize(lambda: examples)
+    optimizer = Adam(0.004, use_averages=False)
+    for _ in range(n_steps):
+        nlp.update(examples, sgd=optimizer)
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def trained():
+    nlp = make_pipeline()
+    return fit(nlp, make_examples(nlp), 150)
+
+
+def claims(doc):
+    return [item.text for item in doc._.tuples]
+
+
+def test_it_learns_every_part_of_a_tuple(trained):
+    examples = make_examples(trained)
+    assert trained.get_pipe("cte_argument").labels == (
+        "causal",
+        "conditional",
+        "spatial",
+        "temporal",
+    )
+    for example in examples:
+        assert sorted(claims(trained(example.text))) == sorted(claims(example.reference))
+    scores = trained.evaluate(examples)
+    assert {
+        scores[f"{n}_f"] for n in ("predicates", "tuples", "constraints", "negated", "mood")
+    } == {1}
+
+
+def test_bio_predicates_are_spans():
+    nlp = make_pipeline(scheme="bio")
+    examples = make_examples(nlp)[:1]
+    doc = fit(nlp, examples, 80)(examples[0].text)
+    assert [span.text for span in doc.spans["cte_predicates"]] == ["will not leave", "said"]
+    assert claims(doc) == claims(examples[0].reference)
+
+
+def test_saved_pipelines_take_overrides(trained, tmp_path):
+    text = make_examples(trained)[1].text
+    trained.to_disk(tmp_path)
+    assert records(spacy.load(tmp_path)(text)) == records(trained(text))
+    assert records(make_pipeline().from_bytes(trained.to_bytes())(text)) == records(trained(text))
+    settings = {"split_lists": False, "extension": "facts"}
+    doc = spacy.load(tmp_path, config={"components": {"cte_argument": settings}})(text)
+    assert [item.object.text for item in doc._.facts] == ["a potter", "jugs and bowls"]
+    assert doc._.tuples == []
+
+
+def test_empty_and_unlabelled_docs_train_and_score_as_nothing(trained):
+    examples = [Example(trained.make_doc(t), trained.make_doc(t)) for t in ("", " ", "It rains.")]
+    assert trained.update(examples, sgd=False) == {"cte_predicate": 0, "cte_argument": 0}
+    assert trained.evaluate(examples)["tuples_f"] is None
+
+
+def test_a_new_kind_needs_add_label_and_keeps_what_was_learned(trained):
+    nlp = make_pipeline().from_bytes(trained.to_bytes())
+    examples = make_examples(nlp, LABELS.replace("causal", "reason"))
+    with pytest.raises(ValueError, match="add_label"):
+        nlp.update(examples, sgd=False)
+    assert nlp.get_pipe("cte_argument").add_label("reason") == 1
+    assert claims(nlp(examples[1].text)) == claims(trained(examples[1].text))
+    assert nlp.update(examples, sgd=False)["cte_argument"] > 1
+
+
+def test_bad_setups_are_named(trained):
+    with pytest.raises(ValueError, match="threshold"):
+        make_pipeline(threshold=50.0)
+    with pytest.raises(TypeError):
+        make_pipeline().get_pipe("cte_predicate").initialize(lambda: None)
+    with pytest.raises(ValueError, match="cte_predicate before it"):
+        trained("It rains.", disable=["cte_predicate"])
+
+
+def test_an_untyped_corpus_says_nothing_against_a_constraint(trained):
+    labels = "Bo left in May.\n  Bo | left | in May"
+    tagger, tag_set = (
+        trained.get_pipe("cte_argument"),
+        TagSet(trained.get_pipe("cte_argument").labels),
+    )
+    for silent, is_allowed in (((), False), (("kinds", "mood"), True)):
+        examples = make_examples(trained, labels, Annotation(silent=silent))
+        ((tags, _, _, flags),) = tagger.make_targets(examples)[1]
+        assert (
+            tags[0, 2, tag_set.begin("temporal")]
+            == flags[0, FLAG_SLICES["mood"]].all()
+            == is_allowed
+        )
+        assert not tags[0, 2, tag_set.begin("subject")]
+
+
+def test_the_loss_and_its_gradient_match_autograd():
+    logits = torch.tensor([[0.5, -1, 2], [1, 0, 3]], requires_grad=True)
+    allowed = torch.tensor([[True, True, False], [True, True, True]])
+    expected = -(logits.softmax(1) * allowed).sum(1).log().sum()
+    expected.backward()
+    loss, gradient = partial_cross_entropy(logits.detach().numpy(), allowed.numpy())
+    assert loss == pytest.approx(expected.item(), abs=1e-5)
+    numpy.testing.assert_allclose(gradient, logits.grad, atol=1e-6)
+
+
+def test_adjacent_fields_stay_apart_and_pieces_join(blank):
+    doc, tag_set = blank("Bo has , oddly , left today at noon ,"), TagSet(("temporal",))
+    subject, relation, time = map(tag_set.begin, ("subject", "relation", "temporal"))
+    best = [subject, relation, 0, 0, 0, relation + 1, time, time, time + 1, time + 1]
+    frame = Frame(0, numpy.arange(10), anchor=5, slot=0, confidence=0.8)
+    scores = numpy.eye(len(tag_set))[best], numpy.zeros((10, 3)), numpy.zeros(N_FLAGS)
+    draft, _ = decode(doc, frame, tag_set, *scores)
+    assert [part.tokens for part in draft.parts] == [[0], [1, 5], [6], [7, 8]]
+    assert draft.confidence == 0.8
+
+
+def test_guards_restore_what_the_model_lost(blank):
+    words = "If it rains , we will not sail".split()
+    deps = "mark nsubj advcl punct nsubj aux advmod ROOT".split()
+    doc = Doc(blank.vocab, words=words, heads=[2, 2, 7, 7, 7, 7, 7, 7], deps=deps)
+    inner = Draft(2, [Part("subject", [1]), Part("relation", [2])])
+    main = Draft(7, [Part("subject", [4]), Part("relation", [5, 7])])
+    apply_guards(doc, [inner, main])
+    assert (inner.mood, main.mood, main.negated) == ("hypothetical", "statement", True)
+    assert (main.tokens("relation"), main.tokens("conditional")) == ([5, 6, 7], [0, 1, 2])
