@@ -181,3 +181,7 @@ def test_workflow_step_drops_held_out_sentences(tmp_path):
     assert texts(read_lexicon(output)) == {"heat pump", "vera lind"}
     run(mine_wikipedia, tmp_path / "wiki", output, "--held-out", tmp_path / "held_out.json")
     assert texts(read_lexicon(output)) == {"heat pump"}
+
+
+def test_decomposed_accents_are_the_same_word():
+    assert texts(mine_phrases(["It is Zoë Lind.", "It is Zoe\u0308 Lind."] * 2)) == {"zoë lind"}

@@ -1,6 +1,7 @@
 """The files of mined phrases and of a user's terms."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -19,7 +20,7 @@ class Phrase(NamedTuple):
 
 def fold(text: str) -> str:
     """The form in which text is compared."""
-    return text.lower().replace("’", "'")
+    return unicodedata.normalize("NFC", text).lower().replace("’", "'")
 
 
 def phrase_key(words: Iterable[object]) -> str:

@@ -95,7 +95,9 @@ def _positive_pool(
     after_article = (features["alone_after_article"] * counts).round()
     evident = (after_article >= numpy.maximum(2, counts / 10)) & ~is_capitalised
     if (named & is_capitalised).sum() < _ENOUGH_NAMES:
-        evident |= (features["capitalised"] > 0.9) & (features["alone"] > 0.5)
+        # A frequent name, such as a product's, may stand before another noun most of the time.
+        stands_alone = features["alone"] > numpy.clip(10 / counts, 0.1, 0.5)
+        evident |= (features["capitalised"] > 0.9) & stands_alone
     doubts = ("first_is_stop_word", "last_is_stop_word", "last_is_inflected", "numbers")
     return (named | evident) & ~numpy.any([features[name] for name in doubts], axis=0)
 

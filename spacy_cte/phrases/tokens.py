@@ -40,7 +40,8 @@ def split_sentences(texts: Iterable[str]) -> Iterator[str]:
 
 def name_keys(names: Iterable[str]) -> set[str]:
     """Names as the lexicon would spell them."""
-    return set(map(phrase_key, spacy.blank("en").tokenizer.pipe(names)))
+    tokenizer = spacy.blank("en").tokenizer
+    return {phrase_key(tokenizer(name)) for name in names}
 
 
 def tokenize(sentences: Iterable[str]) -> Tokens:
