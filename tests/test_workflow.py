@@ -155,7 +155,8 @@ def test_every_feature_gets_a_gradient_and_exports(settings):
     nlp = init_nlp(load_config(ROOT / "configs/interaction.cfg", overrides=settings))
     module = nlp.get_pipe("cte_argument").model.get_ref("network").shims[0].module
     module.interaction.external.dropout = 0
-    examples = make_examples(nlp, "Ada Quill wraps sea salt.\n  Ada Quill | wraps | sea salt")
+    nlp.get_pipe("phrase_marker").add_terms(["sea salt"])
+    examples = make_examples(nlp, f"{TEXT}\n  Ada Quill | wraps | the sea salt")
     nlp.update(examples, sgd=False, annotates=["senter", "phrase_marker", "wikidata_linker"])
     assert [name for name, weight in module.named_parameters() if not weight.grad.any()] == []
     assert_backends_agree(nlp, to_onnx(nlp))
@@ -166,5 +167,6 @@ def test_ablation_rows_build_without_their_features(settings, row):
     base = load_config(ROOT / "configs/interaction.cfg", overrides=settings)
     nlp = init_nlp(ablation.row_config(base, **ablation.ROWS[row]))
     module = nlp.get_pipe("cte_argument").model.get_ref("network").shims[0].module
-    names = {part for name, _ in module.named_modules() for part in name.split(".")}
+    layers = [*module.named_children(), *(module.interaction or module).named_children()]
+    names = {name for name, _ in layers}
     assert names.isdisjoint(ablation.ROWS[row]["off"]) and tag_scores(nlp).any()

@@ -78,7 +78,8 @@ class ArgumentNetwork(nn.Module):
         self.distance = _embedding(2 * _MAX_DISTANCE + 1, width, scale=0.3)
         self.slot = _embedding(n_slots, width, scale=0.3)
         self.convention = _embedding(n_conventions, width)
-        self.neighbour = _embedding(2 * _MAX_NEIGHBOUR_DISTANCE + 1, n_heads, scale=1.0)
+        if n_word_blocks:
+            self.neighbour = _embedding(2 * _MAX_NEIGHBOUR_DISTANCE + 1, n_heads, scale=1.0)
         self.word_blocks = nn.ModuleList(
             Block(Attention(width, n_heads), width, dropout) for _ in range(n_word_blocks)
         )
@@ -153,10 +154,11 @@ class ArgumentNetwork(nn.Module):
         states = word + word_factor * predicate_factor + frame
         states = states + self.distance(_clip(distance, _MAX_DISTANCE))
 
-        offsets = _clip(column[None, :] - column[:, None], _MAX_NEIGHBOUR_DISTANCE)
-        bias = self.neighbour(offsets).permute(2, 0, 1)
-        for block in self.word_blocks:
-            states = block(states, mask, mask, bias)
+        if self.word_blocks:
+            offsets = _clip(column[None, :] - column[:, None], _MAX_NEIGHBOUR_DISTANCE)
+            bias = self.neighbour(offsets).permute(2, 0, 1)
+            for block in self.word_blocks:
+                states = block(states, mask, mask, bias)
         relation = self.relation(states)
         keys = is_marked
         if self.word_blocks:
