@@ -25,7 +25,6 @@ _DATES = [
 ]
 # "The 1900s" is a decade to some writers and a century to others.
 _DECADE = re.compile(r"the ([12]\d[1-9])0'?s")
-_CLOCK_TIME = re.compile(r"\b0\d{3}\b")  # makes the 1700 of "from 0900 to 1700" no year
 _RANGE = re.compile(r"from (.+) (?:to|until|till|through) (.+)|between (.+) and (.+)")
 _YEAR_RANGE = re.compile(r"(?:(?:from|in|during) )?(\d{4}) ?[-–] ?(\d{4})")
 _POINT = re.compile(r"(?:(in|on|during|throughout)|(since|from)|(until|till|through)) (.+)")
@@ -34,17 +33,26 @@ _POINT = re.compile(r"(?:(in|on|during|throughout)|(since|from)|(until|till|thro
 def date_bounds(text: str) -> Bounds:
     """The first and last date of a constraint, each at the precision of the text."""
     text = text.lower().replace(" ,", ",")
-    if _CLOCK_TIME.search(text):
-        return None, None
     if span := _RANGE.fullmatch(text) or _YEAR_RANGE.fullmatch(text):
-        first, last = filter(None, span.groups())
-        start, end = _period(first)[0], _period(last)[1]
-        return (None, None) if start and end and start[: len(end)] > end else (start, end)
+        return _range(*filter(None, span.groups()))
     if point := _POINT.fullmatch(text):
         _, since, until, period = point.groups()
         start, end = _period(period)
         return None if until else start, None if since else end
     return _period(text)
+
+
+def _range(first: str, last: str) -> Bounds:
+    """Both ends or neither: in "from 1500 to 1700 hours" the first number is no year."""
+    start, end = _period(first)[0], _period(last)[1]
+    if not end:
+        return (None if re.search(r"\d", last) else start), None
+    # In "from March to May 2020" the start borrows what it lacks from the end.
+    words = last.split()
+    for n_words in (1, 2):
+        start = start or _period(" ".join([first, *words[-n_words:]]))[0]
+    is_event = not start and not re.search(r"\d", first)  # "from his birth until 1920"
+    return (start, end) if is_event or (start and start[: len(end)] <= end) else (None, None)
 
 
 def _period(text: str) -> Bounds:

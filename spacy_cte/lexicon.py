@@ -20,36 +20,36 @@ PREPOSITIONS = frozenset(
 DETERMINERS = frozenset("a an the".split())
 LIST_JOINERS = frozenset(", ; and & as well plus both but also not only nor neither".split())
 
+FOCUS_ADVERBS = ("only", "just", "merely", "simply")  # "not only" negates nothing
+
 _NEGATED_RELATION = re.compile(
-    r"(?:\bnot|n['’]t)\b(?!\s+(?:\.\. )?(?:only|just|merely)\b)"
-    r"|\b(?:never|cannot|no|neither|nor|dont|doesnt|didnt|isnt|cant|wont)\b(?!-)",
+    rf"(?:\bnot|n['’]t)\b(?!\s+(?:\.\. )?(?:{'|'.join(FOCUS_ADVERBS)})\b)|\bno (?:longer|more)\b"
+    r"|\b(?:never|cannot|neither|nor|dont|doesnt|didnt|isnt|cant|wont)\b(?!-)",
     re.IGNORECASE,
 )
+# Only the sure cases, since the model cannot overrule these. "No 10" and "No Exit" are names.
 _NEGATIVE_PHRASE = re.compile(
-    r"(?:no(?! (?:more|less|fewer|later|earlier|longer|greater) than)|none|nobody|nothing|neither)"
-    r"(?:\s|$)",
-    re.IGNORECASE,
+    r"(?:[Nn]o (?!\w+ than\b)[a-z]|(?i:no[- ]one|not (?:one|a single)|neither)\b"
+    r"|(?i:none|nobody|nothing)\b(?! (?:but|other than|less than|short of)\b))"
 )
 _CONDITION_OPENER = re.compile(
     r"(?:(?:even|only) )?(?:if|unless|provided|providing that|as long as|so long as|in case"
     r"|in the event|subject to|whenever|assuming|except)\b",
     re.IGNORECASE,
 )
-_NECESSARY = re.compile(r"(?:but )?(?:only|solely)\b", re.IGNORECASE)
+_NECESSARY = re.compile(r"(?:but |if and )?(?:only|solely)\b|not unless\b", re.IGNORECASE)
 _EXCEPTION = re.compile(
     r"(?:unless|except|excepting|excluding|save|barring|other than|apart from"
-    r"|with the exception)\b",
+    r"|with the exception|(?:but )?not (?:if|when))\b",
     re.IGNORECASE,
 )
 
 
-def has_negator(relation: str) -> bool:
-    return bool(_NEGATED_RELATION.search(relation))
-
-
 def is_negative(subject: str, relation: str, object: str) -> bool:
     """Whether the words alone negate the claim: `does not`, `no drug`, `nobody`."""
-    return has_negator(relation) or any(map(_NEGATIVE_PHRASE.match, (subject, object)))
+    return any(
+        [_NEGATED_RELATION.search(relation), *map(_NEGATIVE_PHRASE.match, (subject, object))]
+    )
 
 
 def opens_condition(text: str) -> bool:

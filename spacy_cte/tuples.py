@@ -25,6 +25,7 @@ from .lexicon import condition_role
 DEFAULT_EXTENSION = "tuples"
 STORAGE_VERSION = 1
 SCHEMA_VERSION = 1
+MAX_QUOTED_TOKENS = 600  # of a record's sentence, on each side of its predicate
 
 Offsets = tuple[tuple[int, int], ...]
 
@@ -89,7 +90,7 @@ class Tuple:
     @property
     def text(self) -> str:
         """The claim as one line, with every qualifier."""
-        return self.to_dict()["text"]
+        return self._claim_record(0)["text"]
 
     def __repr__(self) -> str:
         return self.text
@@ -115,13 +116,23 @@ class Tuple:
 
     def to_dict(self, doc_id: str | None = None, *, offset: int = 0) -> dict[str, Any]:
         """The JSON Lines record. `offset` is where the Doc begins in a larger document."""
-        sentence = self.sentence.text
-        start = offset + self.sentence.start_char + len(sentence) - len(sentence.lstrip())
+        # Each record repeats its sentence, so a run-on's records would grow with its square.
+        first = max(self.sentence.start, self.anchor.start - MAX_QUOTED_TOKENS)
+        quoted = self.anchor.doc[first : min(self.sentence.end, first + 2 * MAX_QUOTED_TOKENS)]
+        sentence = quoted.text
+        start = offset + quoted.start_char + len(sentence) - len(sentence.lstrip())
         sentence = sentence.strip()
-        words = filter(None, (self.subject, self.relation, self.object, *self.arguments))
-        record = {
+        return {
             "schema_version": SCHEMA_VERSION,
             "doc_id": doc_id,
+            **self._claim_record(offset),
+            "sentence": sentence,
+            "sentence_offsets": [start, start + len(sentence)],
+        }
+
+    def _claim_record(self, offset: int) -> dict[str, Any]:
+        words = filter(None, (self.subject, self.relation, self.object, *self.arguments))
+        record = {
             "text": "",
             "subject": self.subject and self.subject.to_dict(offset),
             "relation": self.relation.to_dict(offset),
@@ -133,8 +144,6 @@ class Tuple:
             "modality": self.modality,
             "mood": self.mood,
             "confidence": self.confidence,
-            "sentence": sentence,
-            "sentence_offsets": [start, start + len(sentence)],
         }
         return record | {
             "text": " ".join([*map(str, words), *map("[{}]".format, qualifiers(record))])

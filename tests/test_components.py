@@ -11,10 +11,12 @@ from thinc.api import Adam, fix_random_seed
 
 from spacy_cte.annotation import Annotation
 from spacy_cte.drafts import Draft, Part
+from spacy_cte.pipeline.argument import _split
 from spacy_cte.pipeline.decoding import decode
 from spacy_cte.pipeline.frames import Frame
 from spacy_cte.pipeline.guards import apply_guards
 from spacy_cte.pipeline.head_pipe import partial_cross_entropy
+from spacy_cte.pipeline.lists import JOINER, MEMBER
 from spacy_cte.pipeline.tagging import FLAG_SLICES, N_FLAGS, TagSet
 
 
@@ -153,3 +155,23 @@ def test_guards_restore_what_the_model_lost(blank):
     apply_guards(doc, [inner, main])
     assert (inner.mood, main.mood, main.negated) == ("hypothetical", "statement", True)
     assert (main.tokens("relation"), main.tokens("conditional")) == ([5, 6, 7], [0, 1, 2])
+
+
+def test_guards_keep_a_condition_whole_and_negate_an_appositive(blank):
+    words = "Ann , not a nurse , acts as if paid if over 5 %".split()
+    heads = [6, 0, 4, 4, 0, 0, 6, 9, 9, 6, 13, 13, 13, 6]
+    deps = "nsubj punct advmod det appos punct ROOT mark mark advcl mark case nummod advcl".split()
+    doc = Doc(blank.vocab, words=words, heads=heads, deps=deps)
+    nurse = Draft(3, [Part("subject", [0]), Part("object", [3, 4])], implied="is")
+    acts = Draft(6, [Part("subject", [0]), Part("relation", [6])])
+    apply_guards(doc, [nurse, acts])
+    assert (nurse.negated, nurse.tokens("relation")) == (True, [2])
+    assert acts.tokens("conditional") == [10, 11, 12, 13]
+
+
+def test_a_negator_is_never_copied_to_another_member_of_a_list(blank):
+    doc = blank("It gave no pain and good sleep")
+    draft = Draft(1, [Part("relation", [1]), Part("object", [2, 3, 4, 5, 6])], negated=True)
+    tags = {3: MEMBER, 4: JOINER, 5: MEMBER, 6: MEMBER}
+    assert _split(doc, draft, tags) == [draft]
+    assert [member.negated for member in _split(doc, draft, tags | {2: MEMBER})] == [True, False]

@@ -5,8 +5,8 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_cte.models.spans import build_sentence_windows
-from spacy_cte.pipeline.senter import sentence_starts
+from spacy_cte.models.spans import build_sentence_windows, sentence_words
+from spacy_cte.pipeline.boundaries import sentence_starts
 
 PROSE = [
     "Dr. Okafor joined Halden Corp. in Jan. 2019 after working in the U.S. for years.",
@@ -51,6 +51,11 @@ def test_hard_wrapped_lines_end_no_sentence(nlp, width, line_end):
         ["1. Open the lid.", "Then wait."],
         ["雨が降る。", "道がぬれる。"],
         ["Yahoo! bought it."],
+        ["Wait 5 min. unless the max. load is over 5 in. thick.", "Then go."],
+        ["The rule (9th Cir. 1999) in Art. IV and Fig. B does not bar it . . . and never did."],
+        ["It does not work.[1,2]", "Doctors use it.12", "**It sells.**", "People buy it."],
+        ["The cat was fed.", "Owners lack vitamin D.", "Doses were 5.2 g.", "Samples froze."],
+        ["He is a sales rep.", "Customers left at 5 p.m.", "Nobody came."],
     ],
 )
 def test_other_styles(nlp, sentences):
@@ -65,6 +70,37 @@ def test_headings_and_list_items_stand_alone(nlp):
         "- Rye rose",
     ]
     assert split(nlp, "\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["## Installing the tool on a laptop", "Users must run it."],
+        ["Sales rose 5% in May", "Costs fell 3% in June"],
+        ["From: Ada Quill and all her many partners", "Subject: Rent"],
+    ],
+)
+def test_lines_that_stand_alone(nlp, lines):
+    assert split(nlp, "\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "> If the board approves the merger\n> the plant will close in May.",
+        "The tenant may build the shed described in paragraph\n(b) only if the owner agrees.",
+        "The drug is given to all those patients who are aged\n>65 years.",
+        "The bank shall not:\n(a) Charge a fee.\n(b) Close the account.",
+        "Staff must:\n1. wash;\n2. shave.",
+    ],
+)
+def test_lines_that_belong_together(nlp, text):
+    assert len(split(nlp, text)) == 1
+
+
+def test_the_marks_of_quoted_lines_are_no_words(nlp):
+    doc = nlp("> We will not\n> pay > 5.")
+    assert [doc[i].text for i in sentence_words(doc)[0].tolist()] == "We will not pay > 5 .".split()
 
 
 def test_a_long_sentence_stays_whole(nlp):

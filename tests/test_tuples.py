@@ -83,6 +83,13 @@ def test_a_tuple_cut_off_from_its_condition_is_gone(blank):
     assert labelled_docs(blank)[0][6:].as_doc(copy_user_data=True)._.tuples == []
 
 
+def test_a_record_quotes_a_bounded_part_of_a_run_on(blank):
+    (doc,) = labelled_docs(blank, "so " * 2000 + "Bo ran" + " on" * 2000 + "\n  Bo | ran |")
+    (record,) = records(doc)
+    assert len(record["sentence"].split()) == 1200 and "Bo ran" in record["sentence"]
+    assert doc.text[slice(*record["sentence_offsets"])] == record["sentence"]
+
+
 def test_format_1_still_opens(blank):
     docs = DocBin().from_disk(STORED / "tuples-v1.spacy").get_docs(blank.vocab)
     expected = (STORED / "tuples-v1.jsonl").read_text(encoding="utf-8").splitlines()
@@ -119,6 +126,11 @@ def test_another_package_keeps_its_extension():
         ("on 01/02/2024", (None, None)),
         ("before 2012", (None, None)),
         ("on Monday", (None, None)),
+        ("between 1000 and 2000 years ago", (None, None)),
+        ("from 1200 to 1100 BC", (None, None)),
+        ("from March to May 2020", ("2020-03", "2020-05")),
+        ("from 5 to 7 May 2021", ("2021-05-05", "2021-05-07")),
+        ("from his birth until 1920", (None, "1920")),
         ("from 0900 to 1700", (None, None)),
     ],
 )
@@ -130,4 +142,10 @@ def test_roles_and_negation_are_read_from_the_words():
     roles = map(condition_role, ["if wet", "Only if wet", "unless wet", "except in May"])
     assert list(roles) == ["condition", "necessary", "exception", "exception"]
     assert is_negative("It", "doesn’t rust", "") and is_negative("No drug", "helped", "")
+    assert list(map(condition_role, ["if and only if wet", "but not if wet"])) == [
+        "necessary",
+        "exception",
+    ]
+    assert is_negative("no-one", "came", "") and is_negative("It", "no longer works", "")
+    assert not is_negative("No Exit", "can no doubt sell", "nothing but seats")
     assert not is_negative("No. 5", "not only won", "no fewer than six races")

@@ -71,11 +71,12 @@ def write_toy_assets(assets, archives):
     for corpus in {name.split("/")[0] for name in files}:
         with tarfile.open(archives / f"{corpus}.tar.xz", "w:xz") as archive:
             archive.add(archives / corpus, corpus)
-    (assets / "labels" / "written").mkdir(parents=True)
+    for folder in ("written", "tuning"):
+        (assets / "labels" / folder).mkdir(parents=True)
+        (assets / "labels" / folder / "toy.txt").write_text(LABELS)
     rows = [f"{name}\t\t{hashlib.md5(text.encode()).hexdigest()}\n" for name, text in files.items()]
     (assets / "tuples.tsv").write_text("".join(["path\turl\tmd5\n", *rows[:-1]]))
     (assets / "phrases.tsv").write_text("path\turl\tmd5\n" + rows[-1])
-    (assets / "labels/written/toy.txt").write_text(LABELS)
     for name in ("held_out.txt", "train.jsonl", "dev.jsonl"):
         (assets / "labels" / name).write_text("")
     sentence = "Ada wraps the sea salt in paper."

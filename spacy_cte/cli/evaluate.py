@@ -8,7 +8,7 @@ import typer
 
 from ..documents.files import replace_when_done
 from ..scoring.evaluation import evaluate_pipeline, read_references
-from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline
+from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline, protect_inputs
 
 
 def evaluate(
@@ -27,6 +27,7 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score a pipeline against labelled sentences."""
+    protect_inputs(output, [gold])
     settings = {"cte_argument.threshold": threshold, "cte_argument.split_lists": split_lists}
     nlp = load_pipeline(model, settings)
     scores = evaluate_pipeline(nlp, read_references(nlp, gold), paragraph_size=paragraphs)

@@ -11,7 +11,7 @@ from ..documents.files import replace_when_done
 from ..documents.readers import STANDARD_INPUT
 from ..documents.records import extract_records
 from ..documents.writers import write_jsonl, write_table
-from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline
+from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline, protect_inputs
 
 
 class Format(StrEnum):
@@ -44,8 +44,7 @@ def extract(
     """Extract the tuples of text files or standard input."""
     sources = inputs or [STANDARD_INPUT]
     write = _WRITERS[format or _default_format(output)]
-    if output and output.resolve() in (Path(source).resolve() for source in sources):
-        raise typer.BadParameter(f"{output} is also an input.", param_hint="--output")
+    protect_inputs(output, sources)
     failed = []
 
     def report(source: str, cause: str) -> None:

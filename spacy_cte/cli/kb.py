@@ -14,6 +14,7 @@ from ..knowledge.triples import TSV_COLUMNS
 from ..pipeline.linker import THRESHOLD
 from ..scoring.linking import evaluate_linking
 from .evaluate import report_scores
+from .options import protect_inputs
 
 app = typer.Typer(help="Make knowledge bases for wikidata_linker.", no_args_is_help=True)
 
@@ -43,8 +44,7 @@ def build(
 ) -> None:
     """Build a knowledge base from dumps, in constant memory."""
     formats = [format or source_format(path) for path in sources]
-    if output.exists() and any(map(output.samefile, sources)):
-        raise ValueError(f"{output} is also a source. Give -o another name.")
+    protect_inputs(output, sources)
     if (min_sitelinks or instance_of or limit) and "json" not in formats:
         raise ValueError("--min-sitelinks, --instance-of and --limit filter only JSON dumps.")
     for class_id in instance_of or ():

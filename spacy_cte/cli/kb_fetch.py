@@ -9,6 +9,7 @@ import typer
 from ..knowledge.fetch import REQUESTS_PER_MINUTE, WIKIDATA_URL, WIKIPEDIA_URL, fetch_kb
 from ..knowledge.fetch_names import corpus_names
 from .kb import report_build
+from .options import protect_inputs
 
 
 def fetch(
@@ -45,8 +46,7 @@ def fetch(
             "Wikimedia asks who is calling. Give your own email address or URL "
             "with --contact or SPACY_CTE_CONTACT."
         )
-    if output.resolve() in (Path(source).resolve() for source in corpus):
-        raise ValueError(f"{output} is also an input. Give -o another name.")
+    protect_inputs(output, corpus)
     report = fetch_kb(
         corpus_names(corpus, names_only=names_only),
         output,

@@ -17,6 +17,7 @@ from ..phrases.lexicon import Phrase, read_named_text, read_terms, write_lexicon
 from ..phrases.mining import MIN_COUNT, MIN_QUALITY, mine_phrases
 from ..phrases.sources import kb_name_test, list_text_files, read_wikipedia
 from ..phrases.tokens import name_keys, split_sentences, tokenize
+from .options import protect_inputs
 
 _WikipediaFolder = Annotated[
     Path, typer.Argument(exists=True, file_okay=False, help="A folder of WikiExtractor files.")
@@ -49,8 +50,7 @@ def phrases(
 ) -> None:
     """Mine the phrases of your texts, as a lexicon for `phrase_marker`."""
     files = list_text_files(inputs)
-    if output and output.resolve() in (path.resolve() for path in (*files, names, kb) if path):
-        raise typer.BadParameter(f"{output} is also an input.", param_hint="--output")
+    protect_inputs(output, filter(None, (*files, names, kb)))
     found = mine_phrases(
         map(read_named_text, tqdm(files, "Reading", unit=" files", disable=None, leave=False)),
         read_terms(names) if names else (),

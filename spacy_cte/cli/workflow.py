@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
+import spacy
 import typer
 from spacy.cli._util import parse_config_overrides, setup_gpu
 
@@ -12,6 +13,8 @@ from ..corpus.assets import fetch_assets
 from ..corpus.benchmarks import read_carb, read_openie4
 from ..corpus.convert import convert_assets, find_leaks
 from ..corpus.splits import sentence_key
+from ..corpus.standoff import read_standoff
+from ..scoring.scorer import claims_of, score_claims
 from ..scoring.tuple_match import score_tuples
 from ..training.ablation import run_ablation
 from ..training.release import build_wheel, export_pipeline
@@ -75,6 +78,17 @@ def score_openie4(assets: Path, output: Path) -> None:
     gold = read_carb(assets / "carb/gold/test.tsv")
     scores = score_tuples((s.claims, by_sentence.get(sentence_key(s.text), ())) for s in gold)
     report_scores(asdict(scores), output)
+
+
+@app.command()
+def score_agreement(assets: Path) -> None:
+    """Score the second labelling of some training sentences against the first."""
+    nlp = spacy.blank("en")
+    first, second = (
+        {doc.text: doc for doc in read_standoff(nlp, assets / f"labels/{name}.jsonl", assets)}
+        for name in ("train", "second")
+    )
+    report_scores(score_claims((first[text], claims_of(doc)) for text, doc in second.items()), None)
 
 
 @app.command()

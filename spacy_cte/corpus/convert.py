@@ -27,7 +27,7 @@ _FLAGS: tuple[Aspect, ...] = ("negated", "modality", "attribution", "mood")
 _UNTYPED: tuple[Aspect, ...] = ("kinds", "lists", *_FLAGS)
 ANNOTATIONS = {
     "carb": Annotation(1, _UNTYPED),
-    "cteb": Annotation(2, _UNTYPED),
+    "cteb": Annotation(2, ("lists", *_FLAGS)),
     "imojie": Annotation(3, _UNTYPED),
     "lsoie_gpt": Annotation(4, _UNTYPED),
     "tupleinf": Annotation(5, ("predicates", *_UNTYPED)),
@@ -112,21 +112,24 @@ class _Converter:
         ):
             files = (read(path, self.dropped) for path in sorted(self.assets.glob(pattern)))
             self._write(name, self._ground(name, chain.from_iterable(files)))
-        written = sorted(self.assets.glob("labels/written/*.txt"))
-        labelled = chain(
-            self._standoff("train"), *(read_line_format_docs(self.nlp, p) for p in written)
-        )
-        kept = (doc for doc in labelled if self._may_train_on(doc.text, len(get_tuples(doc))))
-        self._write("labelled", map(self._vary_typing, kept))
+        self._write_own("labelled", chain(self._standoff("train"), self._written("written")))
         self._write("ewt", self._treebank())
+        self._write_own("tuning", self._written("tuning"))
+
+    def _written(self, folder: str) -> Iterator[Doc]:
+        for path in sorted(self.assets.glob(f"labels/{folder}/*.txt")):
+            yield from read_line_format_docs(self.nlp, path)
+
+    def _write_own(self, name: str, docs: Iterable[Doc]) -> None:
+        kept = (doc for doc in docs if self._may_train_on(doc.text, len(get_tuples(doc))))
+        self._write(name, map(self._vary_typing, kept))
 
     def _gold(self, name: str, split: str) -> Iterator[LabelledSentence]:
         return (s for s in self.gold[name] if split_of(s.text, *self.carb_keys) == split)
 
     def _standoff(self, split: str) -> Iterator[Doc]:
-        for doc in read_standoff(self.nlp, self.assets / f"labels/{split}.jsonl", self.assets):
-            set_annotation(doc, Annotation())
-            yield as_one_sentence(doc)
+        path = self.assets / f"labels/{split}.jsonl"
+        return map(as_one_sentence, read_standoff(self.nlp, path, self.assets))
 
     def _may_train_on(self, text: str, n_tuples: int) -> bool:
         is_leak = text in self.held_out

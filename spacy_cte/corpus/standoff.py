@@ -10,6 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotation import Annotation, set_annotation
 from ..drafts import Draft, Part
 from ..tuples import get_tuples, set_tuples, to_draft
 from .raw import CLEANER_VERSION, read_documents
@@ -50,6 +51,7 @@ def read_standoff(nlp: Language, path: Path, assets: Path) -> Iterator[Doc]:
             )
         doc = nlp.make_doc(text)
         set_tuples(doc, [_to_draft(doc, **data) for data in record["tuples"]])
+        set_annotation(doc, Annotation())
         yield doc
 
 

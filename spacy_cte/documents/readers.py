@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..pipeline.senter import sentence_starts
+from ..pipeline.boundaries import sentence_starts
 
 STANDARD_INPUT = "-"
 MAX_PART = 50_000  # characters; bounds memory, and lets a file exceed `nlp.max_length`

@@ -12,6 +12,11 @@ Record = dict[str, Any]
 _BATCH_SIZE = 8  # passages
 
 
+def _printable(name: str) -> str:
+    """A file's name need not be UTF-8, but a record must be."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def extract_records(
     nlp: Language, sources: Iterable[str], on_failure: Callable[[str, str], None]
 ) -> Iterator[Record]:
@@ -23,7 +28,7 @@ def extract_records(
     def passages() -> Iterator[tuple[str, Passage]]:
         for source in sources:
             try:
-                parts = list(split_passages(source, read_text(source)))
+                parts = list(split_passages(_printable(source), read_text(source)))
                 if max(len(part.text) for part in parts) > nlp.max_length:
                     raise ValueError(f"a sentence is longer than {nlp.max_length:,} characters")
             except (OSError, ValueError) as error:

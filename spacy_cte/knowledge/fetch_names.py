@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import spacy
 
 from ..documents.readers import read_text, split_passages
-from .mentions import Text, _possible_ends
+from .mentions import Text, possible_ends
 
 MAX_WORDS = 5
 MAX_NAMES = 100_000  # a fetch holds its entities in memory, and a dump is kinder to the services
@@ -51,5 +51,5 @@ def _candidate_spans(text: Text, names_only: bool) -> Iterator[str]:
     for start, word in enumerate(text.words[:-1]):
         is_number = word.key[:1].isdigit() and text.words[start + 1].is_capital
         if word.key and (word.is_capital or is_number or not (names_only or word.is_function)):
-            for end in _possible_ends(text, start, MAX_WORDS):
+            for end in possible_ends(text, start, MAX_WORDS):
                 yield text.between(start, end)

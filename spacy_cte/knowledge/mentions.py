@@ -137,14 +137,14 @@ def find_mentions(text: Text, store: Store, *, max_words: int, names_only: bool)
         is_plain = word.is_function or (names_only and word.is_ordinary)
         if is_plain and not word.is_capital and not is_number:
             continue
-        for end in reversed(list(_possible_ends(text, start, max_words))):
+        for end in reversed(list(possible_ends(text, start, max_words))):
             if mention := _look_up(text, store, start, end, names_only):
                 mentions.append(mention)
                 break
     return mentions
 
 
-def _possible_ends(text: Text, start: int, max_words: int) -> Iterator[int]:
+def possible_ends(text: Text, start: int, max_words: int) -> Iterator[int]:
     n_words, has_content = 0, False
     for i in range(start, min(start + 2 * max_words, len(text.tokens))):
         word = text.words[i]

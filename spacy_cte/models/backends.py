@@ -31,6 +31,8 @@ def to_onnx(nlp: Language) -> Language:
         target.shims[0].fill(*source.shims[0].export())
         if "side_inputs" in source.attrs:
             target.attrs["side_inputs"] = source.attrs["side_inputs"]
+        else:
+            target.set_dim("nO", source.shims[0].module.width)
     return fast
 
 
@@ -74,16 +76,16 @@ def _onnx_config(block: Any, width: int) -> Any:
     return {key: _onnx_config(value, width) for key, value in block.items()}
 
 
-def _rebuild(source: Language, components: dict[str, Any], meta: dict[str, Any]) -> Language:
+def _rebuild(source: Any, components: dict[str, Any], meta: dict[str, Any]) -> Language:
     """A pipeline of the given components, with all of the source's data but its shims."""
     settings = source.config["nlp"] | {"disabled": source.disabled}
     config = Config({"nlp": settings, "components": components})
-    target = load_model_from_config(config, meta=meta, auto_fill=True)
+    target: Any = load_model_from_config(config, meta=meta, auto_fill=True)
     target.tokenizer.from_bytes(source.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
     for (name, old), (_, new) in zip(source.components, target.components, strict=True):
         if name != "transformer" and hasattr(old, "to_bytes"):
             skipped = ["vocab", "model"]
-            new.from_bytes(old.to_bytes(exclude=skipped), exclude=skipped)  # type: ignore[attr-defined]
+            new.from_bytes(old.to_bytes(exclude=skipped), exclude=skipped)
         layers = ([node for node in _nodes(pipe) if node.param_names] for pipe in (old, new))
         for old_layer, new_layer in zip(*layers, strict=True):
             new_layer.from_bytes(old_layer.to_bytes())

@@ -11,8 +11,8 @@ from typing import Any
 from spacy.util import registry
 
 from ..knowledge.graph import NODE_WIDTH
-from .side_inputs import LINKS, PHRASES
 from .pytorch import import_torch_module
+from .side_inputs import LINKS, PHRASES
 
 
 @dataclass(frozen=True)

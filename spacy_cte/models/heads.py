@@ -109,6 +109,9 @@ def _forward(
     features, feature_backprops = zip(*(layer(docs, is_train) for layer in layers), strict=True)
     # Listeners give an empty Doc a width of zero.
     columns = [xp.concatenate([a for a in arrays if len(a)]) for arrays in features]
+    if not columns[0].any() and any(token.is_alpha for doc in docs for token in doc):
+        # A listener gives zeros when its encoder has not run, which would mean no tuples.
+        raise ValueError("The Docs have no vectors. Keep the transformer component enabled.")
     vectors = xp.concatenate(columns, axis=1)
     side = SideInputs(docs, network.attrs["side_inputs"])
     calls = [

@@ -95,7 +95,8 @@ def build_onnx_network() -> Network:
 @registry.architectures("spacy_cte.OnnxEncoder.v1")
 def build_onnx_encoder(get_spans: SpanGetter) -> FeatureLayer:
     """A `tok2vec` architecture. A token's vector is the mean over its word pieces."""
-    return Model("onnx_encoder", _encode, shims=[OnnxShim()], attrs={"get_spans": get_spans})
+    attrs = {"get_spans": get_spans}
+    return Model("onnx_encoder", _encode, shims=[OnnxShim()], dims={"nO": None}, attrs=attrs)
 
 
 def _no_gradient(d_outputs: Any) -> None:
@@ -110,7 +111,7 @@ def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[
     shim: Any = model.shims[0]
     tensors = []
     for doc, windows in zip(docs, model.attrs["get_spans"](docs), strict=True):
-        sums = numpy.zeros((len(doc), shim.cfg["width"]), dtype="float32")
+        sums = numpy.zeros((len(doc), model.get_dim("nO")), dtype="float32")
         counts = numpy.zeros((len(doc), 1), dtype="float32")
         for window in windows:
             pieces = shim.tokenizer.encode(window.text)

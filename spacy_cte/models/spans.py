@@ -5,19 +5,25 @@ from functools import partial
 from itertools import pairwise
 
 import numpy
-from spacy.attrs import IS_SPACE, SENT_START
+from spacy.attrs import IS_SPACE, ORTH, SENT_START, SPACY
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 
 SpanGetter = Callable[[Iterable[Doc]], list[list[Span]]]
+_QUOTE_MARK = StringStore().add(">")
 
 
 def sentence_words(doc: Doc) -> list[numpy.ndarray]:
-    """The indices of each sentence's tokens, whitespace left out."""
+    """The indices of each sentence's tokens, without whitespace and the `>` of quoted lines."""
     if not len(doc):
         return []
-    starts, is_space = doc.to_array([SENT_START, IS_SPACE]).T
-    words = numpy.flatnonzero(is_space == 0)
+    starts, is_space, orth, has_space = doc.to_array([SENT_START, IS_SPACE, ORTH, SPACY]).T
+    is_layout = is_space == 1
+    is_mark = (orth == _QUOTE_MARK) & (has_space == 1) & numpy.append(True, is_layout[:-1])
+    if is_mark.sum() > 1:  # a single one is rather a "greater than" after a line break
+        is_layout |= is_mark
+    words = numpy.flatnonzero(~is_layout)
     cuts = numpy.searchsorted(words, numpy.flatnonzero(starts == 1))
     return [sentence for sentence in numpy.split(words, cuts) if len(sentence)]
 

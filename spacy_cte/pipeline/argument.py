@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
@@ -21,7 +22,7 @@ from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tupl
 from .decoding import decode
 from .defaults import PREDICATES_KEY, default_model
 from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
-from .guards import apply_guards
+from .guards import apply_guards, reads_as_negative
 from .head_pipe import HeadPipe, partial_cross_entropy, softmax
 from .linker import LINKS_KEY
 from .lists import LIST_TAGS, ListTags, split_lists
@@ -185,10 +186,18 @@ class ArgumentTagger(HeadPipe):
             has_relation = draft.tokens(RELATION) or (draft.implied and len(draft.parts) > 1)
             has_subject = draft.tokens(SUBJECT) or draft.mood == "command"
             if has_relation and has_subject and draft.confidence >= self.threshold:
-                for item in split_lists(doc, draft, list_tags) if self.split_lists else [draft]:
+                for item in _split(doc, draft, list_tags) if self.split_lists else [draft]:
                     words = frozenset(token for part in item.parts for token in part.tokens)
                     distinct.setdefault((words, *item.tokens(RELATION)[:1]), item)
         return list(distinct.values())
+
+
+def _split(doc: Doc, draft: Draft, list_tags: ListTags) -> list[Draft]:
+    members = split_lists(doc, draft, list_tags)
+    negative = [reads_as_negative(doc, member) for member in members] if members[1:] else []
+    if any(negative):  # "no pain and good sleep": each member by its own words
+        return [replace(m, negated=flag) for m, flag in zip(members, negative, strict=True)]
+    return members
 
 
 def _sentence_id(frame: Frame) -> tuple[int, int]:

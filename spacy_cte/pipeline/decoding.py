@@ -55,7 +55,7 @@ def decode(
     parts = [
         Part(label, tokens)
         for label, columns in _join_runs(runs, labels, tag_set)
-        if (tokens := _trim(doc, [words[column] for column in columns]))
+        if (tokens := trim(doc, [words[column] for column in columns]))
     ]
     values = {name: FLAG_VALUES[name][flags[s].argmax()] for name, s in FLAG_SLICES.items()}
     used = [column for run in runs for column in run.columns] or list(frame.columns)
@@ -91,7 +91,7 @@ def _join_runs(
     return fields
 
 
-def _trim(doc: Doc, tokens: list[int]) -> list[int]:
+def trim(doc: Doc, tokens: list[int]) -> list[int]:
     """Take off stray punctuation, and close or open a bracket that a field cuts through."""
     while tokens and doc[tokens[0]].text in _EDGE_PUNCTUATION and not _is_sign(doc, tokens[0]):
         tokens = tokens[1:]
@@ -107,9 +107,9 @@ def _trim(doc: Doc, tokens: list[int]) -> list[int]:
             else texts.count(opener) - texts.count(closer)
         )
         if surplus > 0 and texts[0] == opener:
-            return _trim(doc, tokens[1:])
+            return trim(doc, tokens[1:])
         if surplus and texts[-1] in (opener, closer) and closer != "’":
-            return _trim(doc, tokens[:-1])
+            return trim(doc, tokens[:-1])
         if surplus > 0 and tokens[-1] + 1 < len(doc) and doc[tokens[-1] + 1].text == closer:
             return [*tokens, tokens[-1] + 1]
     return tokens

@@ -6,7 +6,8 @@ from spacy.tokens import Doc, Token
 
 from ..claims import CONDITIONAL, HYPOTHETICAL, NEGATING_MODALITIES
 from ..drafts import OBJECT, RELATION, SUBJECT, Draft, Part
-from ..lexicon import is_negative
+from ..lexicon import FOCUS_ADVERBS, is_negative
+from .decoding import trim
 
 _CLAUSE_NEGATORS = frozenset(["not", "n't", "n’t", "never"])
 _CONDITION_MARKS = frozenset(["if", "unless"])
@@ -15,22 +16,26 @@ _CONDITION_MARKS = frozenset(["if", "unless"])
 def apply_guards(doc: Doc, drafts: list[Draft]) -> None:
     """Correct the tuples of one sentence in place. Without a parse, fewer rules apply."""
     for draft in drafts:
-        clause = _clause_head(doc[draft.anchor])
+        clause = _clause_head(doc[draft.anchor], draft)
         _restore_negator(clause, draft)
         _restore_conditions(clause, draft)
-        texts = (
-            " ".join(doc[i].text for i in draft.tokens(x)) for x in (SUBJECT, RELATION, OBJECT)
-        )
-        draft.negated |= draft.modality in NEGATING_MODALITIES or is_negative(*texts)
+        draft.negated |= reads_as_negative(doc, draft)
     in_condition = {token for draft in drafts for token in draft.tokens(CONDITIONAL)}
     for draft in drafts:
         own = set(draft.tokens(CONDITIONAL))
         marks = {mark.i for mark in _enclosing_marks(doc[draft.anchor])}
-        if draft.anchor in in_condition - own or marks - own:
+        if (draft.anchor in in_condition and draft.anchor not in own) or marks - own:
             draft.mood = HYPOTHETICAL
 
 
-def _clause_head(anchor: Token) -> Token:
+def reads_as_negative(doc: Doc, draft: Draft) -> bool:
+    texts = (" ".join(doc[i].text for i in draft.tokens(x)) for x in (SUBJECT, RELATION, OBJECT))
+    return draft.modality in NEGATING_MODALITIES or is_negative(*texts)
+
+
+def _clause_head(anchor: Token, draft: Draft) -> Token:
+    if draft.implied and (tokens := draft.tokens(OBJECT)) and anchor.i == tokens[0]:
+        return anchor.doc[tokens[0] : tokens[-1] + 1].root
     return anchor.head if anchor.dep_ in ("cop", "aux", "aux:pass") else anchor
 
 
@@ -43,25 +48,23 @@ def _enclosing_marks(anchor: Token) -> Iterator[Token]:
     return (mark for clause in (anchor, *anchor.ancestors) for mark in _marks(clause))
 
 
+def _used(draft: Draft) -> set[int]:
+    return {token for part in draft.parts for token in part.tokens}
+
+
 def _restore_negator(clause: Token, draft: Draft) -> None:
-    relation = next((part for part in draft.parts if part.label == RELATION), None)
-    used = {token for part in draft.parts for token in part.tokens}
     for child in clause.children:
-        is_lost = child.lower_ in _CLAUSE_NEGATORS and child.i not in used
-        next_word = clause.doc[child.i + 1 : child.i + 2].text.lower()
-        if relation and is_lost and next_word not in ("only", "just", "merely"):
-            relation.tokens = sorted([*relation.tokens, child.i])
+        if child.lower_ not in _CLAUSE_NEGATORS or child.i in _used(draft):
+            continue
+        if clause.doc[child.i + 1 : child.i + 2].text.lower() not in FOCUS_ADVERBS:
+            relation = Part(RELATION, sorted([*draft.tokens(RELATION), child.i]))
+            draft.parts = [relation, *(part for part in draft.parts if part.label != RELATION)]
 
 
 def _restore_conditions(clause: Token, draft: Draft) -> None:
-    if draft.implied:
-        return
-    for child in clause.children:
+    for child in () if draft.implied else clause.children:
         if child.dep_ == "advcl" and any(_marks(child)):
-            used = {token for part in draft.parts for token in part.tokens}
-            tokens = [token.i for token in child.subtree if not token.is_space]
-            while clause.doc[tokens[-1]].is_punct and len(tokens) > 1:
-                tokens.pop()
-            tokens = tokens[clause.doc[tokens[0]].is_punct :]
-            if tokens and used.isdisjoint(tokens):
+            tokens = trim(clause.doc, [token.i for token in child.subtree if not token.is_space])
+            is_manner = tokens and clause.doc[tokens[0]].lower_ == "as"  # "as if"
+            if tokens and not is_manner and _used(draft).isdisjoint(tokens):
                 draft.parts.append(Part(CONDITIONAL, tokens))

@@ -12,7 +12,7 @@ from math import prod
 from spacy.tokens import Doc
 
 from ..drafts import ATTRIBUTION, RELATION, Draft, Part
-from ..lexicon import LIST_JOINERS
+from ..lexicon import LIST_JOINERS, NEGATORS
 
 SHARED, MEMBER, JOINER = LIST_TAGS = range(3)
 MAX_SPLIT = 256  # tuples from one predicate; past that its lists stay whole
@@ -41,7 +41,8 @@ def _merge_group(doc: Doc, group: list[Draft]) -> tuple[Draft, ListTags] | None:
     variants = [{frozenset(part.tokens) for part in column} for column in columns]
     if prod(map(len, variants)) != len(group):
         return None
-    parts, tags = [], {}
+    parts = []
+    tags: ListTags = {}
     for part, options in zip(group[0].parts, variants, strict=True):
         shared = frozenset.intersection(*options)
         members = sorted(sorted(option - shared) for option in options) if len(options) > 1 else []
@@ -89,4 +90,6 @@ def _split_part(doc: Doc, part: Part, tags: ListTags) -> list[Part]:
     if "or" in joiners or not joiners & _CONJUNCTIONS:
         return [part]
     shared = [i for i in part.tokens if not tagged[0] <= i <= tagged[-1] and i not in tags]
+    if any(doc[i].lower_ in NEGATORS for i in shared):
+        return [part]  # in "no toxicity and good efficacy", the negator is not shared
     return [Part(part.label, sorted(shared + member)) for member in members]

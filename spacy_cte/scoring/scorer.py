@@ -51,7 +51,8 @@ def score_claims(predictions: Iterable[tuple[Doc, list[Claim]]]) -> dict[str, An
     scores["constraints_per_type"] = {kind: s.to_dict() for kind, s in by_kind.items()} or None
     for flag in FLAGS:
         known = [comparison for silent, comparison in scored if flag not in silent]
-        scores[f"{flag}_f"] = score_flag(known, flag).fscore if known else None
+        score = score_flag(known, flag)
+        scores[f"{flag}_f"] = score.fscore if len(score) else None
     return scores
 
 

@@ -30,7 +30,7 @@ ROWS: dict[str, dict[str, Any]] = {
     "YAGO": {"kb": "yago.kb"},
 }
 _SPLITS = ("dev", "test")
-_COLUMNS = {"F1": "tuples_best_f", "AUC": "tuples_auc"}
+_COLUMNS = {"F1": "tuples_best_f", "AUC": "tuples_auc", "constraint F1": "constraints_f"}
 _TIMED_SENTENCES, _TIMED_ROUNDS = 200, 7
 
 
@@ -111,6 +111,6 @@ def _table(results: dict[str, list[dict[str, Any]]], times: dict[str, float]) ->
     for row, runs in results.items():
         cells = []
         for split, name in columns:
-            values = [100 * run[split][_COLUMNS[name]] for run in runs]
+            values = [100 * run[split].get(_COLUMNS[name], 0) for run in runs]
             cells.append(f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if runs[1:] else ""))
         yield f"| {row} | {' | '.join(cells)} | {times[row]:.2f}× |"

@@ -89,8 +89,7 @@ class EncoderShim(HFShim):
             files = {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
         graph, transposed = export_module(self.module)
         max_pieces = min(tokenizer.model_max_length, transformer.config.max_position_embeddings)
-        sizes = {"max_pieces": max_pieces, "width": self.module.width}
-        return graph, {"transposed": transposed, "files": files, **sizes}
+        return graph, {"transposed": transposed, "files": files, "max_pieces": max_pieces}
 
     def restore(self, graph: bytes, details: dict[str, Any]) -> HFObjects:
         with TemporaryDirectory() as folder:
