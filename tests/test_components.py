@@ -1,10 +1,14 @@
 """The two stages as spaCy components, on the default CNN encoder."""
 
+from itertools import product
+
 import numpy
 import pytest
 import spacy
 import torch
 from conftest import LABELS, make_examples, records
+from hypothesis import given
+from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
@@ -17,6 +21,7 @@ from spacy_cte.pipeline.frames import Frame
 from spacy_cte.pipeline.guards import apply_guards
 from spacy_cte.pipeline.head_pipe import partial_cross_entropy
 from spacy_cte.pipeline.lists import JOINER, MEMBER
+from spacy_cte.pipeline.paths import _transition_costs, best_path
 from spacy_cte.pipeline.tagging import FLAG_SLICES, N_FLAGS, TagSet
 
 
@@ -175,3 +180,23 @@ def test_a_negator_is_never_copied_to_another_member_of_a_list(blank):
     tags = {3: MEMBER, 4: JOINER, 5: MEMBER, 6: MEMBER}
     assert _split(doc, draft, tags) == [draft]
     assert [member.negated for member in _split(doc, draft, tags | {2: MEMBER})] == [True, False]
+
+
+@given(st.integers(0, 10_000))
+def test_the_best_path_is_the_best_of_all(seed):
+    random = numpy.random.default_rng(seed)
+    probabilities, is_open = random.dirichlet([0.3] * 5, size=4), random.random(4) < 0.4
+    costs = _transition_costs(5)
+
+    def score(path):
+        steps = zip([0, *is_open.astype(int)], [0, *path], path, strict=False)
+        return numpy.log(probabilities[range(4), path] + 1e-9).sum() - sum(costs[s] for s in steps)
+
+    best = max(map(score, map(list, product(range(5), repeat=4))))
+    assert score(list(best_path(probabilities, is_open))) == pytest.approx(best)
+
+
+def test_a_doubtful_word_leaves_no_hole_in_a_field():
+    begin, inside, doubtful = [0, 1, 0], [0, 0, 1], [0.6, 0, 0.4]
+    probabilities = numpy.pad([begin, doubtful, inside], ((0, 0), (0, 8)))
+    assert best_path(probabilities, numpy.zeros(3, dtype=bool)).tolist() == [1, 2, 2]

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy
 from spacy.tokens import Doc
 
-from ..drafts import ARGUMENT, FIELD_LABELS, OBJECT, RELATION, Draft, Part
+from ..drafts import ARGUMENT, ATTRIBUTION, FIELD_LABELS, OBJECT, RELATION, SUBJECT, Draft, Part
+from ..lexicon import DETERMINERS, PREPOSITIONS
 from .frames import Frame
 from .lists import ListTags
+from .paths import best_path
 from .tagging import FLAG_SLICES, FLAG_VALUES, TagSet
 
 _COMPLEMENT = FIELD_LABELS.index(OBJECT)  # this label and all later ones
+_OPEN_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "if", "unless", "while", "because"}
 _EDGE_PUNCTUATION = frozenset([",", ";", ":", ".", "!", "?", "-", "--", "–", "—"])
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "``": "''"}
 _TAG_WEIGHT = 3  # the exponent of the mean tag probability in the confidence
@@ -35,22 +38,15 @@ def decode(
 ) -> tuple[Draft, ListTags]:
     """tags: probabilities, (seq_len, n_tags); list_tags and flags: logits."""
     words = frame.words.tolist()
+    path = best_path(tags, numpy.array([doc[i].lower_ in _OPEN_WORDS for i in words]))
     labels = tags[:, 1::2] + tags[:, 2::2]
-    # The borders of a complement are found first and its label after, from all its words:
-    # word by word, a phrase that is half time and half condition would fall apart.
-    coarse = numpy.column_stack(
-        [labels[:, :_COMPLEMENT], labels[:, _COMPLEMENT:].sum(axis=1), tags[:, 0]]
-    )
-    begins = (tags[:, 1::2].sum(axis=1) > tags[:, 2::2].sum(axis=1)).tolist()
     runs: list[_Run] = []
-    for column, label in enumerate(coarse.argmax(axis=1).tolist()):
-        if label > _COMPLEMENT:
-            continue
-        follows = runs and runs[-1].label == label and runs[-1].columns[-1] == column - 1
-        if follows and not (begins[column] and label == _COMPLEMENT):
+    for column in path.nonzero()[0].tolist():
+        label, is_inside = divmod(int(path[column]) - 1, 2)
+        if is_inside and runs and (runs[-1].label, runs[-1].columns[-1]) == (label, column - 1):
             runs[-1].columns.append(column)
         else:
-            runs.append(_Run(label, [column], begins[column]))
+            runs.append(_Run(label, [column], begins=not is_inside))
 
     parts = [
         Part(label, tokens)
@@ -58,13 +54,21 @@ def decode(
         if (tokens := trim(doc, [words[column] for column in columns]))
     ]
     values = {name: FLAG_VALUES[name][flags[s].argmax()] for name, s in FLAG_SLICES.items()}
-    used = [column for run in runs for column in run.columns] or list(frame.columns)
-    certainty = float(coarse[used].max(axis=1).mean())
+    certainty = _certainty(labels, path)
     draft = Draft(
         frame.anchor, parts, confidence=frame.confidence * certainty**_TAG_WEIGHT, **values
     )
     best = list_tags.argmax(axis=1)
     return draft, {words[column]: int(best[column]) for column in best.nonzero()[0]}
+
+
+def _certainty(labels: numpy.ndarray, path: numpy.ndarray) -> float:
+    """The mean probability of the fields' words. Doubt about which complement a word belongs
+    to does not count: the claim is there either way."""
+    used = path.nonzero()[0]
+    coarse = numpy.add.reduceat(labels[used], range(_COMPLEMENT + 1), axis=1)
+    chosen = numpy.minimum((path[used] - 1) // 2, _COMPLEMENT)
+    return float(coarse[numpy.arange(len(used)), chosen].sum()) / max(len(used), 1)
 
 
 def _join_runs(
@@ -73,10 +77,7 @@ def _join_runs(
     """A run that does not begin a field continues the last one with its label."""
     fields: list[tuple[str, list[int]]] = []
     for run in runs:
-        index = run.label
-        if index == _COMPLEMENT:
-            index += int(labels[run.columns, _COMPLEMENT:].sum(axis=0).argmax())
-        label = tag_set.labels[index]
+        index, label = run.label, tag_set.labels[run.label]
         earlier = next((columns for name, columns in reversed(fields) if name == label), None)
         if earlier is None:
             fields.append((label, run.columns))
@@ -84,7 +85,7 @@ def _join_runs(
             earlier += run.columns
         elif label == OBJECT and earlier[-1] == run.columns[0] - 1:
             fields.append((ARGUMENT, run.columns))
-        elif index > _COMPLEMENT:
+        elif label not in (SUBJECT, OBJECT, ATTRIBUTION):
             fields.append((label, run.columns))
         elif labels[run.columns, index].mean() > labels[earlier, index].mean():
             earlier[:] = run.columns  # a tuple has one subject, object and attribution

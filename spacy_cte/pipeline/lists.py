@@ -90,6 +90,7 @@ def _split_part(doc: Doc, part: Part, tags: ListTags) -> list[Part]:
     if "or" in joiners or not joiners & _CONJUNCTIONS:
         return [part]
     shared = [i for i in part.tokens if not tagged[0] <= i <= tagged[-1] and i not in tags]
+    shared = [i for i in shared if not (i == tagged[0] - 1 and doc[i].lower_ == "both")]
     if any(doc[i].lower_ in NEGATORS for i in shared):
         return [part]  # in "no toxicity and good efficacy", the negator is not shared
     return [Part(part.label, sorted(shared + member)) for member in members]
