@@ -1,17 +1,30 @@
 """One pipeline on two backends: PyTorch for training and GPUs, int8 ONNX for a CPU."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import load_model_from_config
 from thinc.api import Config, Model
 
-from .pytorch import require_train_extra
+from .pytorch import import_torch_module, require_train_extra
 
 # In an exported pipeline's meta: the factory and model that each component had before.
 _TORCH_COMPONENTS = "torch_components"
 _NETWORKS = ("spacy_cte.PredicateNetwork.v1", "spacy_cte.ArgumentNetwork.v1")
+# Shows the quantizer which of a network's channels take large values.
+_SAMPLE_TEXT = """
+The orchard, planted in 1921 by a retired judge, supplies apples, pears and cider to 40 shops.
+If the seal is broken, do not use the product; return it to the seller within 14 days.
+"We cannot promise a profit this year," the chairman told investors in Madrid on Friday.
+Patients who took 20 mg twice daily (n = 112) reported less pain than those given a placebo.
+The tenant shall not sublet the premises unless the landlord has agreed in writing.
+Has anyone seen the keys that I left on the desk yesterday?
+After the war she moved to Chile, where she taught physics and wrote three novels.
+Revenue fell 6.5% to $2.3 billion because demand for steel weakened in Asia.
+to restart the server, open a terminal and run the script as an administrator
+"""
 
 
 def to_onnx(nlp: Language) -> Language:
@@ -27,8 +40,13 @@ def to_onnx(nlp: Language) -> Language:
             else:
                 components[name], originals[name] = exported, {"model": settings["model"]}
     fast = _rebuild(nlp, components, nlp.meta | {_TORCH_COMPONENTS: originals})
-    for source, target in _shim_owners(nlp, fast):
-        target.shims[0].fill(*source.shims[0].export())
+    pairs = list(_shim_owners(nlp, fast))
+    record_peaks = import_torch_module("exportable").record_peaks
+    with ExitStack() as stack:
+        peaks = [stack.enter_context(record_peaks(source.shims[0].module)) for source, _ in pairs]
+        nlp(_SAMPLE_TEXT)
+    for (source, target), own_peaks in zip(pairs, peaks, strict=True):
+        target.shims[0].fill(*source.shims[0].export(own_peaks))
         if "side_inputs" in source.attrs:
             target.attrs["side_inputs"] = source.attrs["side_inputs"]
         else:

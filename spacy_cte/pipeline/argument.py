@@ -231,7 +231,7 @@ def _to_batch(frames: list[Frame], starts: list[int]) -> Batch:
         "predicates_key": PREDICATES_KEY,
         "links_key": LINKS_KEY,
         "extension": DEFAULT_EXTENSION,
-        "threshold": 0.3,
+        "threshold": 0.4,
         "split_lists": True,
         "scheme": "anchor",
         "convention": OWN_CONVENTION,

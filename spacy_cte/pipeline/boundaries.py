@@ -52,7 +52,9 @@ _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{1,4}")
 _BULLET = re.compile(r"(?:[•·‣◦]|[*+–-] |\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)] )\s*")
 _OWN_LINE = re.compile(r"#{1,6} |\||(?:From|To|Cc|Date|Sent|Subject): ")
 _QUOTE_MARKS = re.compile(r"(?:\s*>(?=[\s>]))*\s*")
-_LINE_BREAK = "(?>\r\n|[\n\r\x0b\x0c\x85\u2028])"
+_LINE_ENDS = "\n\r\x0b\x0c\x85\u2028"
+_LINE_BREAK = f"(?>\r\n|[{_LINE_ENDS}])"
+_LINE = re.compile(rf"(?s:.)[^{_LINE_ENDS}]*\s*")  # with the blank lines and indent after it
 _PARAGRAPH_BREAK = re.compile(
     rf"(?<!\s)[^\S\r\n]*+(?:\u2029|{_LINE_BREAK}(?:[^\S\r\n]|>)*+{_LINE_BREAK})\s*+"
 )
@@ -65,8 +67,13 @@ _NARROWEST_WRAP = 32  # characters
 def sentence_starts(text: str) -> list[int]:
     """Character offsets at which a sentence starts, the first sentence apart."""
     starts = {stop.end() for stop in _STOP.finditer(text) if _ends_sentence(text, stop)}
-    offset = 0
+    offset, in_list = 0, False
     for gap in _PARAGRAPH_BREAK.finditer(text + "\n\n"):
+        in_list = bool(_BULLET.match(text, gap.end())) and (
+            in_list or any(map(_is_lead_in, text[offset : gap.start()].splitlines()))
+        )
+        if in_list:
+            continue
         for start, is_break in _line_starts(text[offset : gap.start()]):
             (starts.add if is_break else starts.discard)(offset + start)
         offset = gap.end()
@@ -124,21 +131,25 @@ def _is_abbreviation(before: str, word: str, next_word: str) -> bool:
 
 def _line_starts(paragraph: str) -> Iterator[tuple[int, bool]]:
     """The line starts that are certainly a boundary (True) or certainly none (False)."""
-    lines = paragraph.splitlines(keepends=True)
+    lines = _LINE.findall(paragraph)
     texts = [line[len(_group(_QUOTE_MARKS.match(line), 0)) :].rstrip() for line in lines]
     width = max((len(text) for text in texts if " " in text), default=0)
     offset, has_lead_in = 0, False
-    for (line, following), (text, rest) in zip(pairwise(lines), pairwise(texts), strict=True):
+    for line, (text, rest) in zip(lines, pairwise(texts), strict=False):
         offset += len(line)
         if not text or not rest:
             continue
-        start = offset + len(following) - len(following.lstrip())
         if text[-1] in ":—":
-            has_lead_in = "".join(text[:-1].lower().split()[-1:]) in _LEAD_IN_ENDS
+            has_lead_in = _is_lead_in(text)
         if has_lead_in and _BULLET.match(rest):
-            yield start, False
+            yield offset, False
         elif _is_deliberate_break(text, rest, width):
-            yield start, True
+            yield offset, True
+
+
+def _is_lead_in(line: str) -> bool:
+    line = line.rstrip()
+    return line.endswith((":", "—")) and "".join(line[:-1].lower().split()[-1:]) in _LEAD_IN_ENDS
 
 
 def _is_deliberate_break(line: str, following: str, width: int) -> bool:

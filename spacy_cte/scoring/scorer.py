@@ -46,7 +46,9 @@ def score_claims(predictions: Iterable[tuple[Doc, list[Claim]]]) -> dict[str, An
     comparisons = [comparison for _, comparison in scored]
     matched = score_tuples(comparisons)
     scores = {key: getattr(matched, name) if scored else None for key, name in _MATCH_KEYS.items()}
-    by_kind = score_constraints(comparisons)
+    by_kind = score_constraints(
+        comparison for silent, comparison in scored if "kinds" not in silent
+    )
     scores["constraints_f"] = sum(by_kind.values(), PRFScore()).fscore if by_kind else None
     scores["constraints_per_type"] = {kind: s.to_dict() for kind, s in by_kind.items()} or None
     for flag in FLAGS:

@@ -18,7 +18,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from ..heads import Arrays, Network
 from .encoder import PieceEncoder
-from .exportable import export_module, restore_weights
+from .exportable import Peaks, export_module, restore_weights
 
 Export = tuple[bytes, dict[str, Any]]  # an ONNX graph, and what `restore` needs beside it
 
@@ -80,16 +80,16 @@ class EncoderShim(HFShim):
             outputs, backprop = super().begin_update(inputs)
         return BaseModelOutput(*outputs), backprop
 
-    def export(self) -> Export:
+    def export(self, peaks: Peaks) -> Export:
         transformer, tokenizer = self._model, self._hfmodel.tokenizer
         transformer.set_attn_implementation("eager")  # its graph has no guards for padding
         with TemporaryDirectory() as folder:
             transformer.config.save_pretrained(folder)
             tokenizer.save_pretrained(folder)
             files = {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
-        graph, transposed = export_module(self.module)
+        graph, details = export_module(self.module, peaks)
         max_pieces = min(tokenizer.model_max_length, transformer.config.max_position_embeddings)
-        return graph, {"transposed": transposed, "files": files, "max_pieces": max_pieces}
+        return graph, details | {"files": files, "max_pieces": max_pieces}
 
     def restore(self, graph: bytes, details: dict[str, Any]) -> HFObjects:
         with TemporaryDirectory() as folder:
@@ -97,7 +97,7 @@ class EncoderShim(HFShim):
                 (Path(folder) / Path(name).name).write_bytes(content)
             transformer = AutoModel.from_config(AutoConfig.from_pretrained(folder))
             tokenizer = AutoTokenizer.from_pretrained(folder)
-        weights = restore_weights(graph, details["transposed"])
+        weights = restore_weights(graph, details)
         _load(PieceEncoder(transformer, self.multi_grained), weights)
         return HFObjects(tokenizer, transformer.to(get_torch_default_device()), b"")
 
@@ -130,13 +130,13 @@ class NetworkShim(PyTorchShim):
         with _running(self, _Autocast(self._model)):
             return super().begin_update(inputs)
 
-    def export(self) -> Export:
-        graph, transposed = export_module(self._model)
-        return graph, {"transposed": transposed, "sizes": self.cfg}
+    def export(self, peaks: Peaks) -> Export:
+        graph, details = export_module(self._model, peaks)
+        return graph, details | {"sizes": self.cfg}
 
     def restore(self, graph: bytes, details: dict[str, Any]) -> None:
         self.build(details["sizes"])
-        _load(self._model, restore_weights(graph, details["transposed"]))
+        _load(self._model, restore_weights(graph, details))
 
     def to_bytes(self) -> bytes:
         weights = safetensors.torch.save(self._model.state_dict())
