@@ -1,0 +1,219 @@
+"""The shipped weights, as users call them."""
+
+import pickle
+import subprocess
+import sys
+import textwrap
+
+import pytest
+import spacy
+from conftest import make_examples, records
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin
+
+import en_cte
+from spacy_cte.training.attention_figure import attention_maps, draw_attention
+
+TEXTS = [
+    "If the merger is approved, Norvex will not close its plant in 2028, the union said.",
+    "Mara Lind, a potter, sold jugs and bowls in Ghent. She retired in 1998.",
+    "",
+    "Do not open the valve unless the tank is empty.",
+]
+
+
+def summary(item):
+    return (
+        item.subject and item.subject.text,
+        item.relation.text,
+        item.object and item.object.text,
+    )
+
+
+def constraints(item):
+    return [(constraint.kind, constraint.text) for constraint in item.constraints]
+
+
+def test_every_field(shipped):
+    claim, report = shipped(TEXTS[0])._.tuples
+    assert summary(claim) == ("Norvex", "will not close", "its plant")
+    assert constraints(claim) == [
+        ("conditional", "If the merger is approved"),
+        ("temporal", "in 2028"),
+    ]
+    assert (claim.negated, claim.modality, claim.mood) == (True, "prediction", "statement")
+    assert claim.attribution.text == report.subject.text == "the union"
+    assert (claim.constraints[0].role, claim.constraints[1].date_start) == ("condition", "2028")
+
+
+# Table 1 of Xue et al. (2023). They are held out of training.
+@pytest.mark.parametrize(
+    ("text", "constraint"),
+    [
+        (
+            "Consuming the same power, the performance of ARM CPU is better than that of "
+            "Intel CPU.",
+            ("conditional", "Consuming the same power"),
+        ),
+        ("British troops formally shut down their base in Helmand.", ("spatial", "in Helmand")),
+        (
+            "Obama served as the 44th president of the United States from 2009 to 2017.",
+            ("temporal", "from 2009 to 2017"),
+        ),
+    ],
+)
+def test_the_papers_examples(shipped, text, constraint):
+    assert [constraints(item) for item in shipped(text)._.tuples] == [[constraint]]
+
+
+def test_moods_and_further_arguments(shipped):
+    (command,) = shipped(TEXTS[3])._.tuples
+    assert (command.subject, command.mood, command.negated) == (None, "command", True)
+    assert command.constraints[0].role == "exception"
+    assert [item.mood for item in shipped("Has the baker paid the rent?")._.tuples] == ["question"]
+    (gift,) = shipped("The widow gave a piano to the school.")._.tuples
+    assert [argument.text for argument in gift.arguments] == ["to the school"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If the mayor, who owns a yacht, resigns, the council will vote.",
+        "We sail tomorrow unless the mayor says that the port is shut.",
+        "The vote fails if the mayor resigns and the clerk leaves.",
+    ],
+)
+def test_the_inside_of_a_condition_is_never_a_statement(shipped, text):
+    # Stage one has learned to pass these verbs over, so they are given to stage two by hand.
+    verbs = ("owns", "resigns", "says", "shut", "leaves")
+    doc = shipped(text, disable=["cte_argument", "doc_cleaner"])
+    doc.spans["cte_predicates"] = [doc[t.i : t.i + 1] for t in doc if t.text in verbs]
+    assert {item.mood for item in shipped.get_pipe("cte_argument")(doc)._.tuples} == {
+        "hypothetical"
+    }
+
+
+def test_settings(shipped):
+    def objects(**settings):
+        nlp = spacy.load("en_cte", config={"components": {"cte_argument": settings}})
+        return [t.object.text for t in nlp(TEXTS[1])._.tuples if t.relation.text == "sold"]
+
+    assert objects() == ["jugs", "bowls"]
+    assert objects(split_lists=False) == ["jugs and bowls"]
+    assert objects(threshold=1.0) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["", " \n", "Hello", "🎉🎉", "雨が降る。", "Привет, мир.", "\u200b"]
+)
+def test_text_without_claims(shipped, text):
+    assert shipped(text)._.tuples == []
+
+
+@given(st.lists(st.sampled_from(" ".join(TEXTS).split()) | st.text(st.characters(codec="utf-8"))))
+def test_offsets_reproduce_the_words_of_any_text(shipped, words):
+    text = " ".join(words)
+    doc = shipped(text)
+    splitter = shipped.get_pipe("senter")
+    assert [s.start for s in doc.sents] == [s.start for s in splitter(shipped.make_doc(text)).sents]
+    for record in records(doc):
+        fields = [record[name] for name in ("subject", "relation", "object", "attribution")]
+        for field in filter(None, fields + record["arguments"] + record["constraints"]):
+            pieces = [field.get("implied", ""), *(text[a:b] for a, b in field["offsets"])]
+            assert field["text"].split() == " ".join(pieces).split()
+
+
+def test_batches_processes_and_storage_change_nothing(shipped):
+    expected = [records(shipped(text)) for text in TEXTS]
+    docs = list(shipped.pipe(TEXTS))
+    stored = DocBin(docs=docs, store_user_data=True).to_bytes()
+    for copies in (
+        docs,
+        reversed(list(shipped.pipe(TEXTS[::-1]))),
+        shipped.pipe(TEXTS, n_process=2, batch_size=1),
+        DocBin().from_bytes(stored).get_docs(spacy.blank("en").vocab),
+        pickle.loads(pickle.dumps(docs)),
+        pickle.loads(pickle.dumps(shipped)).pipe(TEXTS),
+    ):
+        assert list(map(records, copies)) == expected
+
+
+def test_a_disabled_encoder_is_an_error_not_an_empty_result(shipped):
+    with pytest.raises(ValueError, match="transformer"):
+        shipped(TEXTS[0], disable=["transformer"])
+
+
+def test_items_under_a_ban_are_banned(shipped):
+    tuples = shipped("The club shall not:\n(a) raise its dues; or\n(b) expel a member.")._.tuples
+    assert [(t.object.text, t.modality, t.negated) for t in tuples] == [
+        ("its dues", "prohibition", True),
+        ("a member", "prohibition", True),
+    ]
+
+
+def test_docs_can_be_cut_and_joined(shipped):
+    doc = shipped(TEXTS[1])
+    parts = [sentence.as_doc(copy_user_data=True) for sentence in doc.sents]
+    assert [t.text for t in parts[1]._.tuples] == ["She retired [temporal: in 1998]"]
+    assert records(Doc.from_docs(parts)) == records(doc)
+
+
+def test_wrapping_lines_changes_no_tuple(shipped):
+    wrapped = textwrap.fill(" ".join(TEXTS), 45)
+    alone = [item.text for doc in shipped.pipe(TEXTS) for item in doc._.tuples]
+    assert [item.text for item in shipped(wrapped)._.tuples] == alone
+
+
+def test_a_100_000_word_document_loses_nothing(shipped):
+    sentence = "The ferry carried forty lorries to the northern island in May. "
+    tuples = shipped(sentence * 9100)._.tuples
+    assert len(tuples) == 9100 and len({item.text for item in tuples}) == 1
+
+
+def test_a_sentence_past_the_encoders_limit_is_read_to_its_end(shipped):
+    text = "the ferry left Oban and " * 150 + "the zookeeper fed the penguins."
+    doc = shipped(text)
+    assert len(list(doc.sents)) == 1
+    assert summary(doc._.tuples[-1]) == ("the zookeeper", "fed", "the penguins")
+
+
+def test_the_fast_path_imports_no_pytorch():
+    # spaCy's entry points would import it wherever it is installed.
+    code = (
+        "import sys; sys.modules['torch'] = None\n"
+        "from importlib.metadata import EntryPoint\n"
+        "load = EntryPoint.load\n"
+        "EntryPoint.load = lambda e: None if 'spacy_transformers' in e.value else load(e)\n"
+        "import spacy; print(spacy.load('en_cte')('The cat ate the fish.')._.tuples)"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], text=True)
+        == "[The cat ate the fish]\n"
+    )
+
+
+def test_the_same_weights_run_and_train_on_pytorch(shipped, tmp_path):
+    en_cte.load(backend="torch").to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    for fast, slow in zip(shipped.pipe(TEXTS), nlp.pipe(TEXTS), strict=True):
+        assert [t.text for t in slow._.tuples] == [t.text for t in fast._.tuples]
+        assert [t.dep_ for t in slow] == [t.dep_ for t in fast]
+    examples = make_examples(nlp)[:3]
+    with pytest.raises(ValueError, match='backend="torch"'):
+        shipped.update(examples, annotates=["senter"])
+    optimizer = nlp.resume_training()
+    optimizer.learn_rate = 1e-4
+    losses = [nlp.update(examples, sgd=optimizer, annotates=["senter"]) for _ in range(8)]
+    assert losses[-1]["cte_argument"] < losses[0]["cte_argument"]
+
+
+def test_the_attention_figure(shipped, tmp_path):
+    sentence = TEXTS[0][:-1] + " on Monday after a long meeting with the board and its lawyers."
+    words, keys, maps = attention_maps(shipped, sentence)
+    assert keys == ["will", "not", "close"]
+    is_mean = abs(maps["sparse"] - 1 / 3).max(axis=2) < 1e-6
+    assert len(words) == 31 and set(is_mean.sum(axis=1)) == {31 - 18}  # 18 is 5 ln 31, rounded up
+    assert (maps["sparse"][~is_mean] == maps["dense"][~is_mean]).all()
+    draw_attention(shipped, sentence, tmp_path / "attention.png")
+    assert (tmp_path / "attention.png").read_bytes().startswith(b"\x89PNG")
