@@ -33,20 +33,21 @@ def make_pipeline(**settings):
     return nlp
 
 
-def fit(nlp, examples, n_steps):
+def fit(nlp, examples):
     fix_random_seed(0)
     torch.set_num_threads(1)
     nlp.initialize(lambda: examples)
-    optimizer = Adam(0.004, use_averages=False)
-    for _ in range(n_steps):
-        nlp.update(examples, sgd=optimizer)
+    optimizer = Adam(0.001, use_averages=False)
+    for _ in range(1500):
+        if sum(nlp.update(examples, sgd=optimizer).values()) < 0.1:
+            break
     return nlp
 
 
 @pytest.fixture(scope="module")
 def trained():
     nlp = make_pipeline()
-    return fit(nlp, make_examples(nlp), 150)
+    return fit(nlp, make_examples(nlp))
 
 
 def claims(doc):
@@ -72,7 +73,7 @@ def test_it_learns_every_part_of_a_tuple(trained):
 def test_bio_predicates_are_spans():
     nlp = make_pipeline(scheme="bio")
     examples = make_examples(nlp)[:1]
-    doc = fit(nlp, examples, 80)(examples[0].text)
+    doc = fit(nlp, examples)(examples[0].text)
     assert [span.text for span in doc.spans["cte_predicates"]] == ["will not leave", "said"]
     assert claims(doc) == claims(examples[0].reference)
 

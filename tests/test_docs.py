@@ -1,4 +1,4 @@
-"""Runs the Python examples that state their output in `#>` lines."""
+"""Runs the Python examples that state their output in `# >` lines."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ EXAMPLES = [
     pytest.param(code, id=page.name)
     for page in PAGES
     for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    if "#> " in code
+    if "# > " in code
 ]
 
 
@@ -19,7 +19,7 @@ EXAMPLES = [
 def test_example_prints_what_it_says(code, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"#> (.*)", code)
+    assert capsys.readouterr().out.splitlines() == re.findall(r"# > (.*)", code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -168,7 +168,7 @@ def test_failure_keeps_the_earlier_output(tmp_path, data, message):
 
 def test_command_does_not_overwrite_an_input(tmp_path):
     (tmp_path / "a.txt").write_text(TOY)
-    assert run(phrases, tmp_path, "-o", tmp_path / "a.txt").exit_code == 2
+    assert "also an input" in str(run(phrases, tmp_path, "-o", tmp_path / "a.txt").exception)
     assert (tmp_path / "a.txt").read_text() == TOY
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..pipeline.boundaries import sentence_starts
 
 STANDARD_INPUT = "-"
-MAX_PART = 50_000  # characters; bounds memory, and lets a file exceed `nlp.max_length`
+MAX_PART = 10_000  # characters; bounds memory, and lets a file exceed `nlp.max_length`
 
 
 @dataclass(frozen=True)

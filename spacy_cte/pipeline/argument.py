@@ -14,7 +14,7 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..annotation import OWN_CONVENTION, get_annotation
-from ..drafts import FIELD_LABELS, RELATION, SUBJECT, Draft
+from ..drafts import ARGUMENT, FIELD_LABELS, RELATION, SUBJECT, Draft
 from ..models.heads import Arrays, Batch, Head, doc_starts
 from ..models.spans import sentence_words
 from ..scoring.scorer import Scorer
@@ -77,7 +77,9 @@ class ArgumentTagger(HeadPipe):
             raise ValueError('Adding a kind needs PyTorch: use en_cte.load(backend="torch").')
         self.cfg["labels"] = [*self.labels, label]
         if shim.cfg:
-            shim.grow({"n_tags": len(TagSet(self.labels))})
+            tag_set = TagSet(self.labels)
+            argument = tag_set.begin(ARGUMENT)
+            shim.grow({"n_tags": len(tag_set)}, like=slice(argument, argument + 2))
         return 1
 
     def initialize(

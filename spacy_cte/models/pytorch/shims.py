@@ -21,6 +21,7 @@ from .encoder import PieceEncoder
 from .exportable import Peaks, export_module, restore_weights
 
 Export = tuple[bytes, dict[str, Any]]  # an ONNX graph, and what `restore` needs beside it
+_NEW_OUTPUT_HANDICAP = 1.0  # in logits
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:
@@ -117,14 +118,18 @@ class NetworkShim(PyTorchShim):
         self.cfg = dict(sizes)
         self._model = self._make_module(**sizes).to(get_torch_default_device())
 
-    def grow(self, sizes: dict[str, int]) -> None:
-        """Add outputs, keeping what has been learned."""
+    def grow(self, sizes: dict[str, int], like: slice) -> None:
+        """Add outputs that start as less likely copies of the outputs `like`.
+
+        They are never the best until trained, and then have little to learn.
+        """
         learned = self._model.state_dict()
         self.build(self.cfg | sizes)
         for name, tensor in self._model.state_dict().items():
-            tensor[: len(learned[name])] = learned[name]
-            if name.endswith("bias"):
-                tensor[len(learned[name]) :] = -10  # a new label is not predicted until trained
+            old = learned[name]
+            tensor[: len(old)] = old
+            if len(tensor) > len(old):
+                tensor[len(old) :] = old[like] - _NEW_OUTPUT_HANDICAP * name.endswith("bias")
 
     def begin_update(self, inputs: ArgsKwargs) -> tuple[Any, Callable]:
         with _running(self, _Autocast(self._model)):
