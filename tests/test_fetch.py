@@ -162,7 +162,7 @@ def test_contact_must_be_an_address(run, site, contact):
 def test_missing_extra_gives_the_install_line(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "wikipediaapi", None)
     monkeypatch.delitem(sys.modules, "spacy_cte.knowledge.live_api", raising=False)
-    with pytest.raises(ImportError, match=r'pip install "en-cte\[fetch\]"'):
+    with pytest.raises(ImportError, match=r'pip install ".\[fetch\]"'):
         run()
 
 

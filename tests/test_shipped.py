@@ -208,6 +208,13 @@ def test_the_same_weights_run_and_train_on_pytorch(shipped, tmp_path):
     assert losses[-1]["cte_argument"] < losses[0]["cte_argument"]
 
 
+def test_pytorch_keeps_the_settings_given_at_load():
+    settings = {"components.cte_argument.threshold": 0.7}
+    nlp = en_cte.load(backend="torch", disable=["parser"], config=settings)
+    assert (nlp.disabled, nlp.get_pipe("cte_argument").threshold) == (["parser"], 0.7)
+    assert nlp(TEXTS[0])._.tuples[0].negated
+
+
 def test_the_attention_figure(shipped, tmp_path):
     sentence = TEXTS[0][:-1] + " on Monday after a long meeting with the board and its lawyers."
     words, keys, maps = attention_maps(shipped, sentence)

@@ -15,7 +15,7 @@ try:
     import httpx
     import wikipediaapi
 except ModuleNotFoundError:
-    raise ImportError('Fetching needs an extra: pip install "en-cte[fetch]"') from None
+    raise ImportError('Fetching needs an extra: pip install ".[fetch]" in the clone') from None
 
 Json = dict[str, Any]
 

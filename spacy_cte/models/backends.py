@@ -96,7 +96,7 @@ def _onnx_config(block: Any, width: int) -> Any:
 
 def _rebuild(source: Any, components: dict[str, Any], meta: dict[str, Any]) -> Language:
     """A pipeline of the given components, with all of the source's data but its shims."""
-    settings = source.config["nlp"] | {"disabled": source.disabled}
+    settings = source.config["nlp"] | {"disabled": list(source.disabled)}
     config = Config({"nlp": settings, "components": components})
     target: Any = load_model_from_config(config, meta=meta, auto_fill=True)
     target.tokenizer.from_bytes(source.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
