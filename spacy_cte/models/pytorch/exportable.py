@@ -130,7 +130,7 @@ def _fold_transposes(model: onnx.ModelProto, weights: dict[str, numpy.ndarray]) 
 
 def _smooth(model: onnx.ModelProto, scales: dict[str, numpy.ndarray]) -> onnx.ModelProto:
     """Divide the inputs of the scaled weights. Layers that share an input have equal scales."""
-    graph, smoothed = model.graph, set()
+    graph, smoothed = model.graph, set[str]()
     for position, node in enumerate(list(graph.node)):
         if node.op_type in ("MatMul", "Gemm") and node.input[1] in scales:
             source, factor = node.input[0], f"{node.input[0]}_factor"
