@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..documents.files import replace_when_done
+from ..documents.files import open_output
 from ..documents.readers import STANDARD_INPUT
 from ..documents.records import extract_records
 from ..documents.writers import write_jsonl, write_table
@@ -47,9 +47,9 @@ def extract(
     protect_inputs(output, sources)
     failed = []
 
-    def report(source: str, cause: str) -> None:
-        failed.append(source)
-        typer.echo(f"spacy-cte: cannot read {source}: {cause}", err=True)
+    def report(message: str) -> None:
+        failed.append(message)
+        typer.echo(f"spacy-cte: {message}", err=True)
 
     settings = {
         "cte_argument.threshold": threshold,
@@ -57,14 +57,10 @@ def extract(
         "wikidata_linker.kb": kb and str(kb),
     }
     records = extract_records(load_pipeline(model, settings), sources, report)
-    if output:
-        with replace_when_done(output) as draft, draft.open("w", encoding="utf-8") as file:
-            write(records, file)
-            if len(failed) == len(sources):
-                raise typer.Exit(1)  # a mistyped input must not empty an earlier output
-    else:
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        write(records, sys.stdout)
+    with open_output(output) as file:
+        write(records, file)
+        if len(failed) == len(sources):
+            raise typer.Exit(1)  # a mistyped input must not empty an earlier output
     if failed:
         raise typer.Exit(1)
 

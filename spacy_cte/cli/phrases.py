@@ -1,7 +1,6 @@
 """`spacy-cte phrases`, and the workflow steps that mine and score the shipped lexicon."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,9 +10,10 @@ from spacy.tokens import DocBin
 from tqdm import tqdm
 
 from ..corpus.splits import HeldOut
-from ..documents.files import replace_when_done
+from ..documents.files import open_output
+from ..documents.readers import read_named_text
 from ..phrases.evaluation import Split, evaluate_mining
-from ..phrases.lexicon import Phrase, read_named_text, read_terms, write_lexicon
+from ..phrases.lexicon import Phrase, read_terms, write_lexicon
 from ..phrases.mining import MIN_COUNT, MIN_QUALITY, mine_phrases
 from ..phrases.sources import kb_name_test, list_text_files, read_wikipedia
 from ..phrases.tokens import name_keys, split_sentences, tokenize
@@ -92,10 +92,7 @@ def score_phrases(
 
 
 def _write(found: list[Phrase], output: Path | None) -> None:
+    with open_output(output) as file:
+        write_lexicon(found, file)
     if output:
-        with replace_when_done(output) as draft, draft.open("w", encoding="utf-8") as file:
-            write_lexicon(found, file)
         typer.echo(f"{len(found):,} phrases written to {output}", err=True)
-    else:
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        write_lexicon(found, sys.stdout)

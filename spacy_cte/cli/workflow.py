@@ -7,7 +7,6 @@ from typing import Annotated
 
 import spacy
 import typer
-from spacy.cli._util import parse_config_overrides, setup_gpu
 
 from ..corpus.assets import fetch_assets
 from ..corpus.benchmarks import read_carb, read_openie4
@@ -96,14 +95,9 @@ def ablate(
     config: Path,
     output: Path,
     seed: Annotated[list[int], typer.Option(help="Repeat for each seed.")],
-    setting: Annotated[
-        list[str] | None, typer.Option("--set", help="Override a setting: name=value.")
-    ] = None,
     gpu_id: int = -1,
 ) -> None:
     """Train every row of the feature ablation, resuming, and write its table."""
-    setup_gpu(gpu_id)
-    overrides = parse_config_overrides([f"--{item}" for item in setting or ()])
-    table = run_ablation(config, output, seed, overrides)
+    table = run_ablation(config, output, seed, gpu_id)
     (output / "table.md").write_text(table, encoding="utf-8")
     typer.echo(table)

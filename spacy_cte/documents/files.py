@@ -1,10 +1,12 @@
 """Writing a file so that a failure leaves the earlier one whole."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copymode
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
 
 @contextmanager
@@ -21,3 +23,14 @@ def replace_when_done(path: Path) -> Iterator[Path]:
         if path.exists():
             copymode(path, draft)
         draft.replace(path)
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[TextIO]:
+    """A UTF-8 stream to a file that is replaced if the block succeeds, or to standard output."""
+    if path:
+        with replace_when_done(path) as draft, draft.open("w", encoding="utf-8") as file:
+            yield file
+    else:
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        yield sys.stdout

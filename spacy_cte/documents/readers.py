@@ -31,6 +31,18 @@ def read_text(source: str) -> str:
     return text
 
 
+def describe_failure(source: str | Path, error: OSError | ValueError) -> str:
+    return f"cannot read {source}: {getattr(error, 'strerror', None) or error}"
+
+
+def read_named_text(source: str | Path) -> str:
+    """`read_text`, with the file's name in any error."""
+    try:
+        return read_text(str(source))
+    except (OSError, ValueError) as error:
+        raise ValueError(describe_failure(source, error)) from None
+
+
 def split_passages(doc_id: str, text: str) -> Iterator[Passage]:
     """Cut only between sentences."""
     start = previous = 0

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.language import Language
 
 from ..tuples import get_tuples
-from .readers import Passage, read_text, split_passages
+from .readers import Passage, describe_failure, read_text, split_passages
 
 Record = dict[str, Any]
 _BATCH_SIZE = 8  # passages
@@ -18,11 +18,11 @@ def _printable(name: str) -> str:
 
 
 def extract_records(
-    nlp: Language, sources: Iterable[str], on_failure: Callable[[str, str], None]
+    nlp: Language, sources: Iterable[str], on_failure: Callable[[str], None]
 ) -> Iterator[Record]:
     """The records of each text file, `-` being standard input.
 
-    A source that cannot be read goes to `on_failure` with the cause, and the rest go on.
+    For a source that cannot be read `on_failure` gets a message, and the rest go on.
     """
 
     def passages() -> Iterator[tuple[str, Passage]]:
@@ -32,7 +32,7 @@ def extract_records(
                 if max(len(part.text) for part in parts) > nlp.max_length:
                     raise ValueError(f"a sentence is longer than {nlp.max_length:,} characters")
             except (OSError, ValueError) as error:
-                on_failure(source, getattr(error, "strerror", None) or str(error))
+                on_failure(describe_failure(source, error))
             else:
                 yield from ((part.text, part) for part in parts)
 

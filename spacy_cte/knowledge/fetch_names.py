@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import spacy
 
-from ..documents.readers import read_text, split_passages
+from ..documents.readers import read_named_text, split_passages
 from .mentions import Text, possible_ends
 
 MAX_WORDS = 5
@@ -25,12 +25,7 @@ def corpus_names(sources: Iterable[str], *, names_only: bool = True) -> set[str]
     tokenizer = spacy.blank("en").tokenizer
     names: set[str] = set()
     for source in sources:
-        try:
-            content = read_text(source)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise ValueError(f"cannot read {source}: {cause}") from None
-        for passage in split_passages(source, content):
+        for passage in split_passages(source, read_named_text(source)):
             spans = _candidate_spans(Text(tokenizer(passage.text)), names_only)
             names.update(filter(None, map(as_title, spans)))
             if len(names) > MAX_NAMES:

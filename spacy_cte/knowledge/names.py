@@ -6,6 +6,7 @@ from enum import IntEnum
 
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C++ and C# are not C
 _DROPPED = re.compile(r"[\u0300-\u036f]|(?<=\b[^\W\d])\.(?=[^\W\d]\b)")  # accents; U.S. is US
+_QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
 class NameKind(IntEnum):
@@ -29,6 +30,11 @@ def name_words(name: str) -> list[str]:
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, accents, punctuation or spacing."""
     return " ".join(name_words(name)).casefold()
+
+
+def without_qualifier(title: str) -> str:
+    """The name in a title such as "Mercury (planet)"."""
+    return _QUALIFIER.sub("", title)
 
 
 def short_names(full_name: str) -> list[tuple[str, NameKind]]:

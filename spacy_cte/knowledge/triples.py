@@ -7,6 +7,7 @@ from typing import Any, TextIO
 from urllib.parse import unquote
 
 from .entities import LANGUAGES, Entity
+from .names import without_qualifier
 
 TSV_COLUMNS = "head,relation,tail"
 
@@ -25,7 +26,6 @@ _WIKIDATA_ID = re.compile(r"[QP]\d+")
 _WIKIDATA_IRI = re.compile(r"https?://www\.wikidata\.org/(?:entity|prop/direct)/([QP]\d+)")
 _WIKIMEDIA_IRI = re.compile(r"https?://[\w.-]*\bwiki(?:data|pedia|media)\.org/|http://wikiba\.se/")
 _IRI_PREFIX = re.compile(r"^\w+://[^#]*[#/]")
-_QUALIFIER = re.compile(r" \([^()]*\)$")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -103,7 +103,7 @@ def _named_by_id(node_id: str) -> Entity:
     if _WIKIDATA_ID.fullmatch(node_id):
         return Entity(node_id, is_property=node_id[0] == "P")
     name = _local_name(node_id)
-    return Entity(node_id, aliases=(_QUALIFIER.sub("", name), name.split(", ")[0]))
+    return Entity(node_id, aliases=(without_qualifier(name), name.split(", ")[0]))
 
 
 def _edge(head: str, relation: str, tail: str) -> Iterator[Entity]:

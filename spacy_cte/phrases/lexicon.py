@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from ..documents.readers import read_text
+from ..documents.readers import read_named_text
 
 _VERSION = "# spacy-cte phrases 1"
 
@@ -26,13 +26,6 @@ def fold(text: str) -> str:
 def phrase_key(words: Iterable[object]) -> str:
     """The lexicon's spelling of some tokens or strings."""
     return " ".join(fold(" ".join(map(str, words))).split())
-
-
-def read_named_text(path: Path | str) -> str:
-    try:
-        return read_text(str(path))
-    except ValueError as error:
-        raise ValueError(f"Cannot read {path}: {error}.") from None
 
 
 def read_terms(path: Path) -> list[str]:

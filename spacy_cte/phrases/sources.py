@@ -1,15 +1,13 @@
 """The texts that are mined, and the names that guide the mining."""
 
-import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..corpus.raw import read_documents
-from ..knowledge.names import name_key
+from ..knowledge.names import name_key, without_qualifier
 from ..knowledge.store import Store
 
 SUFFIXES = (".txt", ".md")
-_QUALIFIER = re.compile(r" \([^()]*\)$")  # "Mercury (planet)"
 
 
 def list_text_files(inputs: Iterable[Path]) -> list[Path]:
@@ -31,7 +29,7 @@ def read_wikipedia(folder: Path) -> tuple[list[str], list[str]]:
     articles = [document.partition("\n") for document in documents]
     if not articles:
         raise ValueError(f"{folder} holds no articles.")
-    return [_QUALIFIER.sub("", title) for title, _, _ in articles], [body for *_, body in articles]
+    return [without_qualifier(title) for title, _, _ in articles], [body for *_, body in articles]
 
 
 def kb_name_test(path: Path) -> Callable[[str], bool]:

@@ -11,7 +11,7 @@ import spacy
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config
-from thinc.api import Config, get_current_ops
+from thinc.api import Config, require_gpu
 
 from ..documents.files import replace_when_done
 from ..models.backends import to_onnx
@@ -58,11 +58,11 @@ def row_config(base: Config, off: Sequence[str] = (), attention: str = "", kb: s
     return config
 
 
-def run_ablation(
-    config_path: Path, output: Path, seeds: Sequence[int], overrides: dict[str, Any]
-) -> str:
+def run_ablation(config_path: Path, output: Path, seeds: Sequence[int], gpu_id: int) -> str:
     """Train what `output` does not hold yet, and return the table in Markdown."""
-    base = load_config(config_path, overrides=overrides)
+    if gpu_id >= 0:
+        require_gpu(gpu_id)
+    base = load_config(config_path)
     corpus = Path(base["paths"]["corpus"])
     results: dict[str, list[dict[str, Any]]] = {row: [] for row in ROWS}
     for seed in seeds:
@@ -72,7 +72,7 @@ def run_ablation(
             if not path.exists():
                 config = row_config(base, **changes)
                 config["system"]["seed"] = seed
-                nlp, _ = train(init_nlp(config, use_gpu=_gpu_id()), use_gpu=_gpu_id())
+                nlp, _ = train(init_nlp(config, use_gpu=gpu_id), use_gpu=gpu_id)
                 references = {s: read_references(nlp, corpus / s / "cteb.spacy") for s in _SPLITS}
                 scores = {s: evaluate_pipeline(nlp, docs) for s, docs in references.items()}
                 folder.mkdir(parents=True, exist_ok=True)
@@ -83,11 +83,6 @@ def run_ablation(
                     draft.write_text(json.dumps(scores), encoding="utf-8")
             results[row].append(json.loads(path.read_text(encoding="utf-8")))
     return "\n".join(_table(results, _relative_times(output, corpus))) + "\n"
-
-
-def _gpu_id() -> int:
-    ops: Any = get_current_ops()
-    return ops.device_id if ops.device_type == "gpu" else -1
 
 
 def _relative_times(output: Path, corpus: Path) -> dict[str, float]:
