@@ -74,6 +74,21 @@ def test_a_failed_run_keeps_the_earlier_output_and_the_input(memo, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"out.jsonl", "memo.txt"}
 
 
+@pytest.mark.parametrize("command", ["extract", "phrases"])
+def test_redirected_input_is_not_overwritten(memo, command):
+    with memo.open("rb") as stdin:
+        arguments = [sys.executable, "-m", "spacy_cte", command, "-", "-o", memo]
+        result = subprocess.run(arguments, stdin=stdin, capture_output=True, text=True, check=False)
+    assert "also an input" in result.stderr
+
+
+def test_the_base_is_not_overwritten(memo, tmp_path):
+    base = tmp_path / "toy.kb"
+    build_kb([Entity("Q7", "Ghent")], base)
+    result = run("extract", memo, "--kb", base, "-o", base, "--format", "jsonl")
+    assert "also an input" in str(result.exception)
+
+
 def test_records_carry_links(memo, tmp_path):
     build_kb([Entity("Q7", "Ghent", "a city in Belgium", sitelinks=150)], tmp_path / "toy.kb")
     first, _ = parse(run("extract", memo, "--kb", tmp_path / "toy.kb").stdout)

@@ -44,7 +44,7 @@ def extract(
     """Extract the tuples of text files or standard input."""
     sources = inputs or [STANDARD_INPUT]
     write = _WRITERS[format or _default_format(output)]
-    protect_inputs(output, sources)
+    protect_inputs(output, [*sources, kb] if kb else sources)
     failed = []
 
     def report(message: str) -> None:

@@ -37,6 +37,6 @@ def protect_inputs(output: Path | None, sources: Iterable[str | Path]) -> None:
         return
     for source in sources:
         with suppress(OSError):  # what cannot be read is reported when its turn comes
-            place = os.fstat(0) if source == STANDARD_INPUT else Path(source).stat()
+            place = os.fstat(0) if str(source) == STANDARD_INPUT else Path(source).stat()
             if os.path.samestat(place, output.stat()):
                 raise ValueError(f"{output} is also an input. Give -o another name.")
