@@ -17,18 +17,20 @@ _BATCH_WORDS = 4096
 
 @registry.architectures("spacy_cte.TransformerEncoder.v1")
 def build_transformer_encoder(
-    name: str, get_spans: SpanGetter, multi_grained: bool = False
+    name: str, get_spans: SpanGetter, multi_grained: bool = False, frozen_layers: int = 0
 ) -> Model:
     """spacy-transformers' model, trained in mixed precision with its word pieces frozen.
 
     `multi_grained` triples the width, with the word and sentence features of the paper.
+    `frozen_layers` at the bottom are not trained, which saves their backward pass.
     """
     shims = import_torch_module("shims")
     from spacy_transformers import TransformerModel
 
     model: Any = TransformerModel(name, get_spans, {}, {}, grad_scaler_config={})
     shim = shims.EncoderShim(model.layers[0].shims[0]._hfmodel, grad_scaler_config={})
-    shim.multi_grained, model.layers[0].shims[0] = multi_grained, shim
+    shim.multi_grained, shim.frozen_layers = multi_grained, frozen_layers
+    model.layers[0].shims[0] = shim
     if multi_grained:
         model.attrs["set_transformer"] = partial(_set_wide, model.attrs["set_transformer"])
     return model

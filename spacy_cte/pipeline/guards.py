@@ -16,9 +16,11 @@ _CONDITION_MARKS = frozenset(["if", "unless"])
 def apply_guards(doc: Doc, drafts: list[Draft]) -> None:
     """Correct the tuples of one sentence in place. Without a parse, fewer rules apply."""
     for draft in drafts:
-        clause = _clause_head(doc[draft.anchor], draft)
-        _restore_negator(clause, draft)
-        _restore_conditions(clause, draft)
+        # On an unparsed Doc, spaCy's `children` can read outside the tokens and crash.
+        if doc[draft.anchor].has_dep():
+            clause = _clause_head(doc[draft.anchor], draft)
+            _restore_negator(clause, draft)
+            _restore_conditions(clause, draft)
         draft.negated |= reads_as_negative(doc, draft)
     in_condition = {token for draft in drafts for token in draft.tokens(CONDITIONAL)}
     for draft in drafts:
@@ -45,7 +47,8 @@ def _marks(clause: Token) -> Iterator[Token]:
 
 def _enclosing_marks(anchor: Token) -> Iterator[Token]:
     """The `if` or `unless` of each clause that the word lies in."""
-    return (mark for clause in (anchor, *anchor.ancestors) for mark in _marks(clause))
+    clauses = (anchor, *anchor.ancestors) if anchor.has_dep() else ()
+    return (mark for clause in clauses for mark in _marks(clause))
 
 
 def _used(draft: Draft) -> set[int]:

@@ -1,5 +1,6 @@
 """The reader and batcher that mix several corpora in one training stage."""
 
+import gc
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -53,6 +54,7 @@ def make_batcher(
 
 
 def _batch(examples: Iterable[Example], size: int, buffer: int) -> Iterator[list[Example]]:
+    gc.freeze()  # or the collector walks the whole corpus every few steps
     for pool in minibatch(examples, buffer):
         batches: list[list[Example]] = []
         n_sentences, last_kind = 0, None

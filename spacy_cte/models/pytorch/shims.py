@@ -65,6 +65,7 @@ def _load(module: nn.Module, weights: dict[str, Tensor]) -> None:
 
 class EncoderShim(HFShim):
     multi_grained = False
+    frozen_layers = 0
 
     @property
     def module(self) -> PieceEncoder:
@@ -75,11 +76,21 @@ class EncoderShim(HFShim):
             return BaseModelOutput(*super().predict(inputs))
 
     def begin_update(self, inputs: ArgsKwargs) -> tuple[BaseModelOutput, Callable]:
-        # Half of a small encoder's weights, of which a batch touches few.
-        self._model.get_input_embeddings().requires_grad_(False)
+        self._economize()
         with _running(self, _Autocast(self.module)):
             outputs, backprop = super().begin_update(inputs)
         return BaseModelOutput(*outputs), backprop
+
+    def _economize(self) -> None:
+        # Half of a small encoder's weights, of which a batch touches few.
+        self._model.get_input_embeddings().requires_grad_(False)
+        if self.frozen_layers:
+            self._model.embeddings.requires_grad_(False)
+            self._model.encoder.layer[: self.frozen_layers].requires_grad_(False)
+        # Dropout of attention weights rules out the fused kernel, and draws many random numbers.
+        for name, module in self._model.named_modules():
+            if name.endswith("attention.self.dropout"):
+                module.p = 0.0
 
     def export(self, peaks: Peaks) -> Export:
         transformer, tokenizer = self._model, self._hfmodel.tokenizer
