@@ -1,6 +1,7 @@
 """Tuples as token positions: the form that training, decoding and rules work on."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from spacy.tokens import Doc
 
@@ -30,6 +31,14 @@ class Part:
         return [[doc[a].idx - origin, doc[b].idx + len(doc[b]) - origin] for a, b in runs]
 
 
+class Evidence(NamedTuple):
+    """The probabilities behind a predicted tuple."""
+
+    predicate: float = 1.0  # from stage one
+    fields: float = 1.0  # the mean over the fields' words
+    weakest: float = 1.0  # the same in the least certain field
+
+
 @dataclass
 class Draft:
     anchor: int  # the token that stands for the predicate
@@ -39,6 +48,7 @@ class Draft:
     modality: str | None = None
     mood: str = STATEMENT
     confidence: float = 1.0
+    evidence: Evidence = field(default=Evidence(), compare=False)
 
     def tokens(self, label: str) -> list[int]:
         return [token for part in self.parts if part.label == label for token in part.tokens]

@@ -297,8 +297,17 @@ def _read_tuple(data: dict[str, Any], origin: int, anchor: Span, sentence: Span)
         data["mood"],
         data["confidence"],
         anchor,
-        sentence,
+        _widen(sentence, [*single.values(), *arguments, *constraints]),
     )
+
+
+def _widen(sentence: Span, fields: list[Field]) -> Span:
+    """The sentences from the first field to the last: a list item's begin at its lead-in."""
+    doc, spans = sentence.doc, [span for field in fields for span in field.spans] or [sentence]
+    first, last = min(span.start for span in spans), max(span.end for span in spans) - 1
+    if sentence.start <= first and last < sentence.end:
+        return sentence
+    return doc[min(sentence.start, doc[first].sent.start) : max(sentence.end, doc[last].sent.end)]
 
 
 def _read_field(

@@ -16,6 +16,7 @@ from thinc.api import Adam, fix_random_seed
 from spacy_cte.annotation import Annotation
 from spacy_cte.drafts import Draft, Part
 from spacy_cte.pipeline.argument import _split
+from spacy_cte.pipeline.contexts import Context
 from spacy_cte.pipeline.decoding import decode
 from spacy_cte.pipeline.frames import Frame
 from spacy_cte.pipeline.guards import apply_guards
@@ -145,11 +146,11 @@ def test_adjacent_fields_stay_apart_and_pieces_join(blank):
     doc, tag_set = blank("Bo has , oddly , left today at noon ,"), TagSet(("temporal",))
     subject, relation, time = map(tag_set.begin, ("subject", "relation", "temporal"))
     best = [subject, relation, 0, 0, 0, relation + 1, time, time, time + 1, time + 1]
-    frame = Frame(0, numpy.arange(10), anchor=5, slot=0, confidence=0.8)
+    frame = Frame(0, Context(numpy.arange(10), 0), anchor=5, slot=0, confidence=0.8)
     scores = numpy.eye(len(tag_set))[best], numpy.zeros((10, 3)), numpy.zeros(N_FLAGS)
     draft, _ = decode(doc, frame, tag_set, *scores)
     assert [part.tokens for part in draft.parts] == [[0], [1, 5], [6], [7, 8]]
-    assert draft.confidence == 0.8
+    assert draft.evidence == (0.8, 1, 1)
 
 
 def test_guards_restore_what_the_model_lost(blank):

@@ -95,7 +95,7 @@ def test_tuples_that_are_no_list_keep_their_own_slots(blank):
 def test_standoff_labels_hold_no_text_and_notice_drift(blank, tmp_path):
     doc = labelled_docs(blank)[1]
     (tmp_path / "news.txt").write_text(f"Title\n{doc.text}")
-    line = json.dumps(to_standoff(doc, "news.txt", 0, start=7))
+    line = json.dumps(to_standoff(doc, "news.txt", 0, [7, 7 + len(doc.text)]))
     assert "Mara" not in line
     (tmp_path / "labels.jsonl").write_text(line)
     (read,) = read_standoff(blank, tmp_path / "labels.jsonl", tmp_path)

@@ -90,18 +90,10 @@ def test_lines_that_stand_alone(nlp, lines):
         "> If the board approves the merger\n> the plant will close in May.",
         "The tenant may build the shed described in paragraph\n(b) only if the owner agrees.",
         "The drug is given to all those patients who are aged\n>65 years.",
-        "The bank shall not:\n(a) Charge a fee.\n(b) Close the account.",
-        "Banks may not:\r\n\r\n- Charge a fee.\r\n\r\n- Close the account.",
-        "Staff must:\n1. wash;\n2. shave.",
     ],
 )
 def test_lines_that_belong_together(nlp, text):
     assert len(split(nlp, text)) == 1
-
-
-def test_a_list_under_a_lead_in_ends_with_its_last_item(nlp):
-    text = "Intro.\n\nYou must not:\n\n- run\n\n- shout\n\nPools are\n\n- wet"
-    assert split(nlp, text) == ["Intro.", "You must not: - run - shout", "Pools are", "- wet"]
 
 
 def test_the_marks_of_quoted_lines_are_no_words(nlp):

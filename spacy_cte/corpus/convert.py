@@ -14,10 +14,11 @@ from spacy.util import minibatch
 
 from ..annotation import Annotation, Aspect, set_annotation
 from ..claims import LabelledSentence
-from ..tuples import get_tuples, set_tuples, to_draft
+from ..tuples import get_tuples, set_tuples
 from .benchmarks import read_carb, read_cteb, untype_loose_conditions
-from .docs import as_one_sentence, read_line_format_docs, to_doc, to_scoring_doc, write_docs
+from .docs import read_line_format_docs, to_doc, to_scoring_doc, write_docs
 from .propbank import read_role_tables, roles_to_drafts
+from .retyping import STYLES, retype, vary_typing
 from .silver import read_cycleoie, read_tupleinf, restore_brackets
 from .splits import HeldOut, sentence_key, split_of
 from .standoff import read_standoff
@@ -36,8 +37,7 @@ ANNOTATIONS = {
 HELD_OUT_FILE = "held_out.json"
 _LEAK = "sentence is held out"
 _MAX_WORDS = 70  # longer silver "sentences" are mostly menus and tables
-_SHARE_WRAPPED = _SHARE_LOWER_CASE = 0.05
-_SHARE_WITHOUT_STOP = 0.08
+_SHARE_WRAPPED = 0.05
 
 
 def convert_assets(assets: Path, output: Path) -> dict[str, Any]:
@@ -91,6 +91,12 @@ class _Converter:
             for name, docs in sets.items():
                 write_docs(docs, self.output / split / f"{name}.spacy")
                 held_out += [sentence.text for doc in docs for sentence in doc.sents]
+            for style in STYLES:
+                retyped = (retype(doc, style) for doc in sets["labelled"])
+                write_docs(retyped, self.output / split / f"labelled_{style}.spacy")
+        items = list(self._standoff("test_items"))
+        write_docs(items, self.output / "test/items.spacy")
+        held_out += [doc.text for doc in items]
         for path in sorted(self.assets.glob("crossre/*.json")):
             held_out += [" ".join(json.loads(line)["sentence"]) for line in _lines(path)]
         (self.output / HELD_OUT_FILE).write_text(json.dumps(held_out), encoding="utf-8")
@@ -114,25 +120,26 @@ class _Converter:
             self._write(name, self._ground(name, chain.from_iterable(files)))
         self._write_own("labelled", chain(self._standoff("train"), self._written("written")))
         self._write("ewt", self._treebank())
-        self._write_own("tuning", self._written("tuning"))
+        self._write_own("tuning", chain(self._standoff("items"), self._written("tuning")))
+        self._write_own("uncertain", self._standoff("uncertain"))
 
     def _written(self, folder: str) -> Iterator[Doc]:
         for path in sorted(self.assets.glob(f"labels/{folder}/*.txt")):
             yield from read_line_format_docs(self.nlp, path)
 
     def _write_own(self, name: str, docs: Iterable[Doc]) -> None:
-        kept = (doc for doc in docs if self._may_train_on(doc.text, len(get_tuples(doc))))
-        self._write(name, map(self._vary_typing, kept))
+        kept = (doc for doc in docs if self._may_train_on(doc, len(get_tuples(doc))))
+        self._write(name, (vary_typing(doc, self.random) for doc in kept))
 
     def _gold(self, name: str, split: str) -> Iterator[LabelledSentence]:
         return (s for s in self.gold[name] if split_of(s.text, *self.carb_keys) == split)
 
-    def _standoff(self, split: str) -> Iterator[Doc]:
-        path = self.assets / f"labels/{split}.jsonl"
-        return map(as_one_sentence, read_standoff(self.nlp, path, self.assets))
+    def _standoff(self, name: str) -> Iterator[Doc]:
+        return read_standoff(self.nlp, self.assets / f"labels/{name}.jsonl", self.assets)
 
-    def _may_train_on(self, text: str, n_tuples: int) -> bool:
-        is_leak = text in self.held_out
+    def _may_train_on(self, text: str | Doc, n_tuples: int) -> bool:
+        sentences = text.sents if isinstance(text, Doc) else ()
+        is_leak = any(part in self.held_out for part in (text, *sentences))
         self.dropped[_LEAK] += n_tuples * is_leak
         return not is_leak
 
@@ -149,21 +156,6 @@ class _Converter:
                 if get_tuples(doc):
                     yield doc
             seen.add(key)
-
-    def _vary_typing(self, doc: Doc) -> Doc:
-        """Lose the capitals or the full stop of some sentences, as hurried writers do."""
-        drafts = [to_draft(item) for item in get_tuples(doc)]
-        tokens = list(doc)
-        used = {token for draft in drafts for part in draft.parts for token in part.tokens}
-        has_free_stop = len(doc) > 1 and doc[-1].text == "." and len(doc) - 1 not in used
-        if has_free_stop and self.random.random() < _SHARE_WITHOUT_STOP:
-            del tokens[-1]
-        is_lower = self.random.random() < _SHARE_LOWER_CASE
-        words = [token.lower_ if is_lower else token.text for token in tokens]
-        varied = Doc(doc.vocab, words=words, spaces=[bool(t.whitespace_) for t in tokens])
-        set_tuples(varied, drafts)
-        set_annotation(varied, Annotation())
-        return as_one_sentence(varied)
 
     def _treebank(self) -> Iterator[Doc]:
         tables = read_role_tables(self.assets / "propbank_ewt/ewt")

@@ -12,12 +12,13 @@ from ..annotation import OWN_CONVENTION, Annotation, set_annotation
 from ..claims import LabelledSentence
 from ..tuples import set_tuples
 from .grounding import Grounder, UngroundedError
-from .line_format import read_line_format
+from .line_format import ITEM_BREAK, read_line_format
 
 
-def as_one_sentence(doc: Doc) -> Doc:
+def mark_sentences(doc: Doc) -> Doc:
+    """A labelled text is one sentence, or a lead-in and one item."""
     for token in doc:
-        token.is_sent_start = token.i == 0
+        token.is_sent_start = token.i == 0 or doc[token.i - 1].text == ITEM_BREAK
     return doc
 
 
@@ -25,7 +26,7 @@ def to_doc(
     nlp: Language, sentence: LabelledSentence, annotation: Annotation, dropped: Counter[str]
 ) -> Doc:
     """Another corpus's claims that cannot be placed are counted; one of ours is an error."""
-    doc = as_one_sentence(nlp.make_doc(sentence.text))
+    doc = mark_sentences(nlp.make_doc(sentence.text))
     grounder = Grounder(doc[:], verbatim=annotation.convention == OWN_CONVENTION)
     drafts = []
     for claim in sentence.claims:

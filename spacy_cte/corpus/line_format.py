@@ -18,6 +18,8 @@ from ..claims import (
 from ..drafts import FIELD_LABELS
 from ..lexicon import is_negative
 
+ITEM_BREAK = "\n\n"  # between a lead-in and its item
+_ITEM_BREAK = re.compile(r"(?<=[:—]) ¶ ")
 _KINDS = {"T": TEMPORAL, "L": SPATIAL, "C": CONDITIONAL}
 _CHOICES = {"M": MOODS, "D": MODALITIES, "N": ("yes", "no")}
 _MARKED = re.compile(r"([XTLCAMDN]|[a-z_]{2,}):\s*(\S.*)")
@@ -72,7 +74,7 @@ def read_line_format(lines: Iterable[str], source: str) -> Iterator[LabelledSent
         if not line[0].isspace():
             if text is not None:
                 yield LabelledSentence(text, tuple(claims))
-            text, claims = line.strip(), []
+            text, claims = _ITEM_BREAK.sub(ITEM_BREAK, line.strip()), []
             continue
         try:
             if text is None:

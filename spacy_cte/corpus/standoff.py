@@ -9,15 +9,21 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 
 from ..annotation import Annotation, set_annotation
 from ..drafts import Draft, Part
 from ..tuples import get_tuples, set_tuples, to_draft
+from .docs import mark_sentences
+from .line_format import ITEM_BREAK
 from .raw import CLEANER_VERSION, read_documents
 
 
-def to_standoff(doc: Doc, file: str, document: int, start: int) -> dict[str, Any]:
-    """The record of a labelled sentence that begins at `start` of a cleaned document."""
+def to_standoff(doc: Doc, file: str, document: int, offsets: list[int]) -> dict[str, Any]:
+    """The record of a labelled sentence of a cleaned document.
+
+    `offsets` are its start and end, after those of its lead-in if it has one.
+    """
     tuples = []
     for draft in map(to_draft, get_tuples(doc)):
         flags = {"implied": draft.implied, "negated": draft.negated, "modality": draft.modality}
@@ -32,7 +38,7 @@ def to_standoff(doc: Doc, file: str, document: int, start: int) -> dict[str, Any
     return {
         "file": file,
         "document": document,
-        "offsets": [start, start + len(doc.text)],
+        "offsets": offsets,
         "cleaner": CLEANER_VERSION,
         "hash": _fingerprint(doc.text),
         "tuples": tuples,
@@ -43,13 +49,14 @@ def read_standoff(nlp: Language, path: Path, assets: Path) -> Iterator[Doc]:
     documents = lru_cache(maxsize=1)(read_documents)  # records are sorted by file
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         record = json.loads(line)
-        text = documents(assets / record["file"])[record["document"]][slice(*record["offsets"])]
+        document = documents(assets / record["file"])[record["document"]]
+        text = ITEM_BREAK.join(document[a:b] for a, b in minibatch(record["offsets"], 2))
         if record["cleaner"] != CLEANER_VERSION or record["hash"] != _fingerprint(text):
             raise ValueError(
                 f"{path}, line {number}: the text in {record['file']} is not the one that was "
                 "labelled. The file or the cleaner has changed."
             )
-        doc = nlp.make_doc(text)
+        doc = mark_sentences(nlp.make_doc(text))
         set_tuples(doc, [_to_draft(doc, **data) for data in record["tuples"]])
         set_annotation(doc, Annotation())
         yield doc

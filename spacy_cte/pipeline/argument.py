@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy
@@ -14,11 +15,12 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..annotation import OWN_CONVENTION, get_annotation
-from ..drafts import ARGUMENT, FIELD_LABELS, RELATION, SUBJECT, Draft
+from ..drafts import ARGUMENT, FIELD_LABELS, RELATION, SUBJECT, Draft, Evidence
 from ..models.heads import Arrays, Batch, Head, doc_starts
-from ..models.spans import sentence_words
 from ..scoring.scorer import Scorer
 from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
+from .confidence import confidence
+from .contexts import Context, join_items
 from .decoding import decode
 from .defaults import PREDICATES_KEY, default_model
 from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
@@ -61,6 +63,11 @@ class ArgumentTagger(HeadPipe):
     def labels(self) -> tuple[str, ...]:
         """The kinds of constraint."""
         return tuple(self.cfg["labels"])
+
+    @property
+    def calibration(self) -> list[float] | None:
+        """The weights that make a confidence a probability, once they have been fitted."""
+        return self.cfg.get("calibration")
 
     @property
     def label_data(self) -> list[str]:
@@ -108,11 +115,13 @@ class ArgumentTagger(HeadPipe):
             probabilities = softmax(tags)
             for i, frame in enumerate(frames):
                 scores = probabilities[i, : len(frame.words)], list_tags[i, : len(frame.words)]
-                decoded.append((frame, decode(docs[frame.doc], frame, tag_set, *scores, flags[i])))
-        drafts: list[list[Draft]] = [[] for _ in docs]
-        for (doc, _), group in groupby(decoded, lambda pair: _sentence_id(pair[0])):
-            drafts[doc] += self._finish(docs[doc], [result for _, result in group])
-        return drafts
+                draft, members = decode(docs[frame.doc], frame, tag_set, *scores, flags[i])
+                draft.confidence = confidence(draft.evidence, self.calibration)
+                decoded.append((frame, (draft, members)))
+        results: list[list[tuple[Context, list[Draft]]]] = [[] for _ in docs]
+        for (doc, context), group in groupby(decoded, lambda pair: _context_id(pair[0])):
+            results[doc].append((context, self._finish(docs[doc], [found for _, found in group])))
+        return list(map(join_items, docs, results))
 
     def set_annotations(self, docs: Iterable[Doc], drafts: Sequence[list[Draft]]) -> None:
         register_extension(self.extension)  # an unpickled pipeline has not run `__init__`
@@ -127,14 +136,13 @@ class ArgumentTagger(HeadPipe):
         for index, example in enumerate(examples):
             if not (annotation := get_annotation(example.reference)):
                 continue
-            gold = dict(sorted(gold_tuples(example, annotation).items()))
-            sentences = locate(sentence_words(example.predicted), gold)
-            for (anchor, slots), sentence in zip(gold.items(), sentences, strict=True):
-                is_bio = self.scheme == "bio"
+            gold = sorted(gold_tuples(example, annotation).items())
+            for context, number in locate(example.predicted, [anchor for anchor, _ in gold]):
+                (anchor, slots), is_bio = gold[number], self.scheme == "bio"
                 for slot, labelled in enumerate(slots[:1] if is_bio else slots):
                     marked = predicate_span(labelled[0]) if is_bio else None
                     frames.append(
-                        Frame(index, sentence, anchor, slot, annotation.convention, marked=marked)
+                        Frame(index, context, anchor, slot, annotation.convention, marked=marked)
                     )
                     allowed.append(tag_set.allowed_classes(frames[-1], *labelled, annotation))
         starts = doc_starts([example.predicted for example in examples])
@@ -161,19 +169,21 @@ class ArgumentTagger(HeadPipe):
         spans = doc.spans[self.predicates_key]
         anchors = [span.start if len(span) == 1 else span.root.i for span in spans]
         scores = spans.attrs.get("scores", [1.0] * len(spans))
-        slots = Counter[int]()
-        sentences = locate(sentence_words(doc), anchors)
-        for span, anchor, score, sentence in zip(spans, anchors, scores, sentences, strict=True):
-            # A tuple is never more confident than its predicate.
-            if score >= self.threshold and slots[anchor] < N_SLOTS:
+        found = sorted(zip(anchors, scores, spans, strict=True), key=itemgetter(0))
+        slots = Counter[tuple[Context, int]]()
+        for context, number in locate(doc, [anchor for anchor, _, _ in found]):
+            anchor, score, span = found[number]
+            slot = slots[context, anchor]
+            slots[context, anchor] += 1
+            at_best = confidence(Evidence(score), self.calibration)
+            if at_best >= self.threshold and slot < N_SLOTS:
                 marked = range(span.start, span.end)
-                yield Frame(index, sentence, anchor, slots[anchor], self.convention, score, marked)
-            slots[anchor] += 1
+                yield Frame(index, context, anchor, slot, self.convention, score, marked)
 
     def _calls(self, frames: Iterable[Frame]) -> list[list[Frame]]:
         groups = (
             part
-            for _, group in groupby(frames, _sentence_id)
+            for _, group in groupby(frames, _context_id)
             for part in minibatch(group, _MAX_FRAMES)
         )
         return [
@@ -202,8 +212,8 @@ def _split(doc: Doc, draft: Draft, list_tags: ListTags) -> list[Draft]:
     return members
 
 
-def _sentence_id(frame: Frame) -> tuple[int, int]:
-    return frame.doc, int(frame.sentence[0])
+def _context_id(frame: Frame) -> tuple[int, Context]:
+    return frame.doc, frame.context
 
 
 def _pad(arrays: Sequence[numpy.ndarray], filler: int) -> numpy.ndarray:

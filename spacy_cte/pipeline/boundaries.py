@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..lexicon import AUXILIARIES, DETERMINERS, MODALS, NEGATORS, PREPOSITIONS
+from ..lexicon import AUXILIARIES, DETERMINERS, PREPOSITIONS
 
 # A name follows these when they are capitalised; in lower case they are words or units.
 _TITLES = frozenset(
@@ -27,7 +27,7 @@ _ABBREVIATIONS = frozenset(
 _LETTERED = frozenset("vitamin type class grade group plan hepatitis appendix part war".split())
 _PRONOUNS = frozenset("i it he she they we you this there".split())
 # Capitalised, these rarely stand anywhere but at the start of a sentence.
-_OPENERS = frozenset(
+OPENERS = frozenset(
     """The A An This That These Those There It Its He She They We I You His Her Their Our My Your
     In On At By For From With As After Before During Since Until If Unless When While Although
     Though But And Or So Yet However Then Thus Some Many Most Each All Both One What Who Why How
@@ -35,8 +35,6 @@ _OPENERS = frozenset(
     Mr Mrs Ms""".split()
 )
 _UNFINISHED = AUXILIARIES | DETERMINERS | PREPOSITIONS | {"and", "or", "but", "that", "which"}
-# Items under a lead-in that ends in one of these stay with it: alone, a ban would be an order.
-_LEAD_IN_ENDS = MODALS | NEGATORS | {"to", "don't", "don’t"}
 
 # Quotes, emphasis and citations. Tokenised text sets its closing marks off with a space.
 _CLOSERS = r"""(?:["'”’»)\]*_]|\[[\w ,–-]{1,20}\]| (?:''|[)\]])(?=\s))*+"""
@@ -49,7 +47,8 @@ _NEXT_WORD = re.compile(r"""["'“‘`(\[*_> ]{0,4}(\w*)""")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}|[^\W\d_]")
 _NUMBER = re.compile(r"\w*\d\w*|[IVX]{2,}|[B-HJ-Z]")
 _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{1,4}")
-_BULLET = re.compile(r"(?:[•·‣◦]|[*+–-] |\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)] )\s*")
+BULLET = re.compile(r"(?:[•·‣◦]|[*+–-] |\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)] |\([A-Z]\) )\s*")
+_ITEM_END = re.compile(r"(?:[:—;]|; and|; or)$")
 _OWN_LINE = re.compile(r"#{1,6} |\||(?:From|To|Cc|Date|Sent|Subject): ")
 _QUOTE_MARKS = re.compile(r"(?:\s*>(?=[\s>]))*\s*")
 _LINE_ENDS = "\n\r\x0b\x0c\x85\u2028"
@@ -67,15 +66,9 @@ _NARROWEST_WRAP = 32  # characters
 def sentence_starts(text: str) -> list[int]:
     """Character offsets at which a sentence starts, the first sentence apart."""
     starts = {stop.end() for stop in _STOP.finditer(text) if _ends_sentence(text, stop)}
-    offset, in_list = 0, False
+    offset = 0
     for gap in _PARAGRAPH_BREAK.finditer(text + "\n\n"):
-        in_list = bool(_BULLET.match(text, gap.end())) and (
-            in_list or any(map(_is_lead_in, text[offset : gap.start()].splitlines()))
-        )
-        if in_list:
-            continue
-        for start, is_break in _line_starts(text[offset : gap.start()]):
-            (starts.add if is_break else starts.discard)(offset + start)
+        starts.update(offset + start for start in _line_starts(text[offset : gap.start()]))
         offset = gap.end()
         starts.add(offset)
     first = len(text) - len(text.lstrip())
@@ -117,39 +110,28 @@ def _is_abbreviation(before: str, word: str, next_word: str) -> bool:
     if lower in _NEVER_LAST and not word.isupper():
         return True
     if lower in _TITLES and not word.islower():
-        return word.istitle() or next_word not in _OPENERS
+        return word.istitle() or next_word not in OPENERS
     if lower in _BEFORE_NUMBERS and _NUMBER.fullmatch(next_word):
         return True
     if word in _ABBREVIATIONS or _INITIALS.fullmatch(word):
         is_label = previous.lower() in _LETTERED and next_word.istitle()
-        return next_word not in _OPENERS and not is_label
+        return next_word not in OPENERS and not is_label
     if len(word) > _SHORT_WORD or not word.isalpha() or (before + word).islower():
         return False
     is_reference = word.istitle() and next_word[:1].isdigit()
     return is_reference or (next_word.islower() and next_word not in _PRONOUNS)
 
 
-def _line_starts(paragraph: str) -> Iterator[tuple[int, bool]]:
-    """The line starts that are certainly a boundary (True) or certainly none (False)."""
+def _line_starts(paragraph: str) -> Iterator[int]:
+    """The line starts that are a boundary."""
     lines = _LINE.findall(paragraph)
     texts = [line[len(_group(_QUOTE_MARKS.match(line), 0)) :].rstrip() for line in lines]
     width = max((len(text) for text in texts if " " in text), default=0)
-    offset, has_lead_in = 0, False
+    offset = 0
     for line, (text, rest) in zip(lines, pairwise(texts), strict=False):
         offset += len(line)
-        if not text or not rest:
-            continue
-        if text[-1] in ":—":
-            has_lead_in = _is_lead_in(text)
-        if has_lead_in and _BULLET.match(rest):
-            yield offset, False
-        elif _is_deliberate_break(text, rest, width):
-            yield offset, True
-
-
-def _is_lead_in(line: str) -> bool:
-    line = line.rstrip()
-    return line.endswith((":", "—")) and "".join(line[:-1].lower().split()[-1:]) in _LEAD_IN_ENDS
+        if text and rest and _is_deliberate_break(text, rest, width):
+            yield offset
 
 
 def _is_deliberate_break(line: str, following: str, width: int) -> bool:
@@ -160,9 +142,11 @@ def _is_deliberate_break(line: str, following: str, width: int) -> bool:
     is_short = len(line) + len(next_word) < max(_SHORT_LINE * width, _NARROWEST_WRAP)
     is_function_word = last_word.lower() in _UNFINISHED and last_word != "May"
     is_finished = not is_function_word and line[-1] not in ",-"
-    if bullet := _BULLET.match(following):
+    if bullet := BULLET.match(following):
         is_capital = following[bullet.end() : bullet.end() + 1].isupper()
-        is_in_list = _BULLET.match(line) or line[-1] in ":;."
+        is_in_list = BULLET.match(line) or line[-1] == "." or _ITEM_END.search(line[-5:])
         return bool(is_in_list or is_short or (is_finished and is_capital))
-    opens = next_word in _OPENERS and next_word not in ("I", "Mr", "Mrs", "Ms", "No")
+    if _ITEM_END.search(line[-5:]) and following[0].isupper():
+        return True
+    opens = next_word in OPENERS and next_word not in ("I", "Mr", "Mrs", "Ms", "No")
     return is_finished and line[-1] != "." and (opens or (is_short and following[0].isupper()))

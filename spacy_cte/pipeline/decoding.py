@@ -5,7 +5,17 @@ from dataclasses import dataclass
 import numpy
 from spacy.tokens import Doc
 
-from ..drafts import ARGUMENT, ATTRIBUTION, FIELD_LABELS, OBJECT, RELATION, SUBJECT, Draft, Part
+from ..drafts import (
+    ARGUMENT,
+    ATTRIBUTION,
+    FIELD_LABELS,
+    OBJECT,
+    RELATION,
+    SUBJECT,
+    Draft,
+    Evidence,
+    Part,
+)
 from ..lexicon import DETERMINERS, PREPOSITIONS
 from .frames import Frame
 from .lists import ListTags
@@ -16,7 +26,6 @@ _COMPLEMENT = FIELD_LABELS.index(OBJECT)  # this label and all later ones
 _OPEN_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "if", "unless", "while", "because"}
 _EDGE_PUNCTUATION = frozenset([",", ";", ":", ".", "!", "?", "-", "--", "–", "—"])
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "``": "''"}
-_TAG_WEIGHT = 3  # the exponent of the mean tag probability in the confidence
 
 
 @dataclass
@@ -54,21 +63,24 @@ def decode(
         if (tokens := trim(doc, [words[column] for column in columns]))
     ]
     values = {name: FLAG_VALUES[name][flags[s].argmax()] for name, s in FLAG_SLICES.items()}
-    certainty = _certainty(labels, path)
-    draft = Draft(
-        frame.anchor, parts, confidence=frame.confidence * certainty**_TAG_WEIGHT, **values
-    )
     best = list_tags.argmax(axis=1)
-    return draft, {words[column]: int(best[column]) for column in best.nonzero()[0]}
+    members = {words[column]: int(best[column]) for column in best.nonzero()[0]}
+    evidence = Evidence(frame.confidence, *_certainty(labels, path))
+    return Draft(frame.anchor, parts, evidence=evidence, **values), members
 
 
-def _certainty(labels: numpy.ndarray, path: numpy.ndarray) -> float:
-    """The mean probability of the fields' words. Doubt about which complement a word belongs
-    to does not count: the claim is there either way."""
+def _certainty(labels: numpy.ndarray, path: numpy.ndarray) -> tuple[float, float]:
+    """The mean probability of the fields' words, over all and in the weakest field. Doubt about
+    which complement a word belongs to does not count: the claim is there either way."""
     used = path.nonzero()[0]
+    if not len(used):
+        return 0.0, 0.0
     coarse = numpy.add.reduceat(labels[used], range(_COMPLEMENT + 1), axis=1)
     chosen = numpy.minimum((path[used] - 1) // 2, _COMPLEMENT)
-    return float(coarse[numpy.arange(len(used)), chosen].sum()) / max(len(used), 1)
+    probabilities = numpy.minimum(coarse[numpy.arange(len(used)), chosen], 1)
+    counts = numpy.bincount(chosen)
+    means = numpy.bincount(chosen, probabilities)[counts > 0] / counts[counts > 0]
+    return float(probabilities.mean()), float(means.min())
 
 
 def _join_runs(

@@ -1,7 +1,8 @@
 """Frames: what both stages work on, and how they come from a reference Doc."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,6 +13,7 @@ from spacy.training import Example
 from ..annotation import OWN_CONVENTION, Annotation
 from ..drafts import ARGUMENT, RELATION, SUBJECT, Draft, Part
 from ..tuples import get_tuples, to_draft
+from .contexts import Context, find_contexts
 from .lists import ListTags, is_joiner, merge_lists
 
 # What stage one marks: one word of each predicate, or its span in BIO tags as in the paper.
@@ -27,27 +29,32 @@ class Frame:
     """One tuple in the making."""
 
     doc: int  # which Doc of the batch
-    sentence: numpy.ndarray  # the tokens of its sentence, without whitespace
+    context: Context
     anchor: int
     slot: int
     convention: int = OWN_CONVENTION
     confidence: float = 1.0
     marked: range | None = None  # the tokens that stage one marked, if more than the anchor
-    words: numpy.ndarray = field(init=False)  # the part of the sentence that the network sees
+    words: numpy.ndarray = field(init=False)  # the part of the context that the network sees
     columns: range = field(init=False)  # the marked tokens' place in `words`
 
     def __post_init__(self) -> None:
-        place = int(self.sentence.searchsorted(self.anchor))
-        start = max(0, min(place - MAX_CONTEXT // 2, len(self.sentence) - MAX_CONTEXT))
-        self.words = self.sentence[start : start + MAX_CONTEXT]
+        words = self.context.words
+        place = int(words.searchsorted(self.anchor))
+        start = max(0, min(place - MAX_CONTEXT // 2, len(words) - MAX_CONTEXT))
+        self.words = words[start : start + MAX_CONTEXT]
         marked = self.marked or range(self.anchor, self.anchor + 1)
         self.columns = range(*self.words.searchsorted([marked.start, marked.stop]).tolist())
 
 
-def locate(sentences: Sequence[numpy.ndarray], tokens: Iterable[int]) -> Iterator[numpy.ndarray]:
-    """The sentence of each token."""
-    starts = [sentence[0] for sentence in sentences]
-    return (sentences[i - 1] for i in numpy.searchsorted(starts, list(tokens), "right"))
+def locate(doc: Doc, anchors: Sequence[int]) -> Iterator[tuple[Context, int]]:
+    """Each context with the number of each anchor in it. `anchors` are ascending tokens."""
+    for context in find_contexts(doc):
+        words = context.words.tolist()
+        shared = words[: bisect_left(words, context.start)]
+        for first, last in [*((word, word) for word in shared), (context.start, words[-1])]:
+            for number in range(bisect_left(anchors, first), bisect_right(anchors, last)):
+                yield context, number
 
 
 def gold_tuples(

@@ -12,6 +12,7 @@ from ..annotation import get_annotation
 from ..claims import Claim
 from ..tuples import DEFAULT_EXTENSION, get_tuples
 from .qualifiers import FLAGS, score_constraints, score_flag
+from .reliability import calibration_error, false_plain_share
 from .tuple_match import score_tuples
 
 Scorer = Callable[..., dict[str, Any]]
@@ -55,6 +56,9 @@ def score_claims(predictions: Iterable[tuple[Doc, list[Claim]]]) -> dict[str, An
         known = [comparison for silent, comparison in scored if flag not in silent]
         score = score_flag(known, flag)
         scores[f"{flag}_f"] = score.fscore if len(score) else None
+    complete = [comparison for silent, comparison in scored if not silent]
+    scores["false_plain_share"] = false_plain_share(complete)
+    scores["calibration_error"] = calibration_error(complete)
     return scores
 
 
