@@ -1,54 +1,109 @@
-"""Records out: JSON Lines for programs, a table for people."""
+"""Records out. Every format is made from records alone, so none needs a second extraction."""
 
-import json
-import re
+import sys
 from collections.abc import Iterable
-from itertools import groupby
-from typing import TextIO
+from enum import Enum, StrEnum, auto
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from ..tuples import qualifiers
+from .exports.text import write_jsonl, write_table
+from .files import open_output, replace_when_done
+from .folders import check_folder, replace_folder_when_done
 from .records import Record
 
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# Legal in a JSON string, but some readers of lines take them for line ends.
-_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+__all__ = ["write_jsonl", "write_table"]
 
 
-def write_jsonl(records: Iterable[Record], file: TextIO) -> None:
-    for record in records:
-        file.write(json.dumps(record, ensure_ascii=False).translate(_LINE_SEPARATORS) + "\n")
+class Format(StrEnum):
+    JSONL = "jsonl"
+    TABLE = "table"
+    CSV = "csv"
+    PARQUET = "parquet"
+    DOCBIN = "docbin"
+    GRAPHML = "graphml"
+    TURTLE = "turtle"
+    NEO4J = "neo4j"
+    BRAT = "brat"
+    CARB = "carb"
+    HTML = "html"
 
 
-def write_table(records: Iterable[Record], file: TextIO) -> None:
-    """One table a document, with every qualifier in sight."""
-    console = Console(file=file)
-    is_empty = True
-    for doc_id, group in groupby(records, lambda record: record["doc_id"]):
-        table = Table(
-            title=None if doc_id == "-" else _plain(doc_id), box=box.ROUNDED, show_lines=True
+class _Target(Enum):
+    """What a writer is given."""
+
+    STREAM = auto()  # of text
+    FILE = auto()  # a path
+    FOLDER = auto()
+
+
+class _Writer(NamedTuple):
+    module: str  # imported on use; it has a function `write_FORMAT(records, target)`
+    target: _Target
+    suffixes: tuple[str, ...]
+
+
+_WRITERS = {
+    Format.JSONL: _Writer(".exports.text", _Target.STREAM, (".jsonl", ".ndjson")),
+    Format.TABLE: _Writer(".exports.text", _Target.STREAM, (".txt",)),
+    Format.CSV: _Writer(".exports.tables", _Target.STREAM, (".csv",)),
+    Format.PARQUET: _Writer(".exports.tables", _Target.FILE, (".parquet",)),
+    Format.DOCBIN: _Writer(".exports.docbin", _Target.FILE, (".spacy",)),
+    Format.GRAPHML: _Writer(".exports.network", _Target.STREAM, (".graphml",)),
+    Format.TURTLE: _Writer(".exports.turtle", _Target.STREAM, (".ttl",)),
+    Format.NEO4J: _Writer(".exports.neo4j", _Target.FOLDER, (".neo4j",)),
+    Format.BRAT: _Writer(".exports.brat", _Target.FOLDER, (".brat",)),
+    Format.CARB: _Writer(".exports.carb", _Target.STREAM, (".carb",)),
+    Format.HTML: _Writer(".viewer.page", _Target.STREAM, (".html", ".htm")),
+}
+_BY_SUFFIX = {suffix: format for format, writer in _WRITERS.items() for suffix in writer.suffixes}
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in _BY_SUFFIX:
+        raise ValueError(
+            f"no format has the suffix of {path}. Use {', '.join(_BY_SUFFIX)} or --format."
         )
-        for heading in ("Subject", "Relation", "Object", "Limits", "Conf."):
-            table.add_column(heading, overflow="fold")
-        for record in group:
-            objects = filter(None, [record["object"], *record["arguments"]])
-            table.add_row(
-                _plain(record["subject"]["text"] if record["subject"] else ""),
-                _plain(record["relation"]["text"]),
-                _plain(*(field["text"] for field in objects)),
-                _plain(*qualifiers(record)),
-                f"{record['confidence']:.2f}",
-            )
-        console.print(table)
-        is_empty = False
-    if is_empty:
-        console.print("No tuples found.")
+    return _BY_SUFFIX[path.suffix.lower()]
 
 
-def _plain(*lines: str) -> Text:
-    """Neither Rich's markup nor a terminal's escape codes in the user's text take effect."""
-    return Text("\n".join(_CONTROL_CHARACTER.sub("\ufffd", line) for line in lines))
+def choose_format(format: Format | None, output: Path | None) -> Format:
+    """The format asked for; else that of the output; else a table on a terminal, or JSON Lines."""
+    if format:
+        return format
+    if output:
+        return format_of(output)
+    return Format.TABLE if sys.stdout.isatty() else Format.JSONL
+
+
+def check_available(format: Format) -> None:
+    if format == Format.PARQUET and not find_spec("pyarrow"):
+        raise ImportError("Parquet needs pyarrow. In a clone of en-cte: pip install '.[parquet]'")
+
+
+def check_output(format: Format, output: Path | None) -> None:
+    """Raise now what writing would raise after a long extraction."""
+    check_available(format)
+    target = _WRITERS[format].target
+    if output is None:
+        if target != _Target.STREAM:
+            raise ValueError(f"The format {format} cannot go to standard output. Name one with -o.")
+    elif target == _Target.FOLDER:
+        check_folder(output)
+    elif output.is_dir():
+        raise ValueError(f"The format {format} is a file, but {output} is a folder.")
+
+
+def write_records(records: Iterable[Record], format: Format, output: Path | None) -> None:
+    """None is standard output. A file or folder is replaced only when the new one is whole."""
+    check_output(format, output)
+    module, target, _ = _WRITERS[format]
+    write = getattr(import_module(module, __package__), f"write_{format}")
+    if output is None or target == _Target.STREAM:
+        with open_output(output) as file:
+            write(records, file)
+    else:
+        replace = replace_folder_when_done if target == _Target.FOLDER else replace_when_done
+        with replace(output) as draft:
+            write(records, draft)
