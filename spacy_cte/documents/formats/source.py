@@ -1,0 +1,128 @@
+"""An open input, as bytes, text or lines."""
+
+import errno
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from w3lib.encoding import read_bom
+
+from ..cutting import Block
+from ..passages import Document, ReadOptions
+
+STANDARD_INPUT = "-"
+MAX_RECORD = 50_000_000  # characters of what is held whole: a row, an article, a paragraph
+CHUNK = 1 << 18  # characters
+_HEAD = 4096  # bytes
+_UNDECODED = re.compile("[\0\ud800-\udfff]")
+
+# What a format's `read` yields: documents with their text, and the faults of single rows.
+Contents = Iterator[tuple[Document, Iterable[Block]] | ValueError]
+
+
+def printable(name: str) -> str:
+    """A file's name need not be UTF-8, but a record must be."""
+    return name.encode(errors="backslashreplace").decode()
+
+
+@dataclass
+class Source:
+    name: str
+    stream: io.BufferedReader
+    options: ReadOptions
+    encoding: str = "UTF-8"
+
+    def document(self) -> Document:
+        """The whole source as one document."""
+        return Document(self.name, self.name, self.options.iso_date)
+
+    def head(self) -> bytes:
+        return self.stream.peek(_HEAD)[:_HEAD]
+
+    def chunks(self, declared_encoding: str | None = None) -> Iterator[str]:
+        """The text as written, line ends included."""
+        text, line = self._decode(declared_encoding), 1
+        while chunk := text.read(CHUNK):
+            self.check_decoded(chunk, line)
+            line += chunk.count("\n")
+            yield chunk
+
+    def lines(self) -> Iterator[str]:
+        """Unchecked, so that a row with a stray byte can fail alone: see `check_decoded`."""
+        text = self._decode(None)
+        while line := text.readline(MAX_RECORD + 1):
+            if len(line) > MAX_RECORD:
+                raise ValueError(f"a line is longer than {MAX_RECORD:,} characters")
+            if "\0\0" in line or line.count("\0") > 3:
+                self.check_decoded(line, None)  # no text file, so its rows need not fail one by one
+            yield line
+
+    def check_decoded(self, text: str, line: int | None) -> None:
+        """Refuse `text`, which starts on `line`, if it holds bytes that are not of the encoding."""
+        if fault := _UNDECODED.search(text):
+            place = f"line {line + text.count(chr(10), 0, fault.start())}" if line else "it"
+            raise ValueError(
+                f"{place} is not {self.encoding} text; save the file as UTF-8, or give --encoding "
+                "(cp1252 is usual on Windows)"
+            )
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """A copy on disk, unless the source is a plain file."""
+        if isinstance(self.stream.raw, io.FileIO) and self.stream.seekable():
+            yield self.stream
+            return
+        with TemporaryFile() as copy:
+            copyfileobj(self.stream, copy)
+            copy.seek(0)
+            yield copy
+
+    def _decode(self, declared_encoding: str | None) -> io.TextIOWrapper:
+        marked_encoding, mark = read_bom(self.head())
+        self.stream.read(len(mark or b""))
+        self.encoding = marked_encoding or self.options.encoding or declared_encoding or "UTF-8"
+        return io.TextIOWrapper(self.stream, self.encoding, "surrogateescape", newline="")
+
+
+class _FullReads(io.RawIOBase):
+    """Reads whole buffers from a pipe or an archive, and leaves it open."""
+
+    def __init__(self, stream: Any):
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ValueError(f"its gzip data is damaged: {error}") from None
+
+
+@contextmanager
+def open_source(name: str, options: ReadOptions) -> Iterator[Source]:
+    """Opens a file or standard input, and unpacks it if it is gzipped."""
+    with ExitStack() as stack:
+        stream: Any
+        if name == STANDARD_INPUT:
+            stream = io.BufferedReader(_FullReads(sys.stdin.buffer))
+        elif Path(name).is_dir():
+            if not os.access(name, os.R_OK | os.X_OK):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+            raise ValueError("the folder holds no file of a known format; give --input-format")
+        else:
+            stream = stack.enter_context(Path(name).open("rb"))
+        if stream.peek(2).startswith(b"\x1f\x8b"):
+            stream = io.BufferedReader(_FullReads(stack.enter_context(gzip.open(stream))))
+        yield Source(printable(name), stream, options)
