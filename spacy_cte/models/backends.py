@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from copy import copy
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import load_model_from_config
 from thinc.api import Config, Model
 
+from ..pipeline.syntax_re import RelationClassifier
 from .pytorch import import_torch_module, require_train_extra
 
 # In an exported pipeline's meta: the factory and model that each component had before.
 _TORCH_COMPONENTS = "torch_components"
 _NETWORKS = ("spacy_cte.PredicateNetwork.v1", "spacy_cte.ArgumentNetwork.v1")
 # Shows the quantizer which of a network's channels take large values.
-_SAMPLE_TEXT = """
+SAMPLE_TEXT = """
 The orchard, planted in 1921 by a retired judge, supplies apples, pears and cider to 40 shops.
 If the seal is broken, do not use the product; return it to the seller within 14 days.
 "We cannot promise a profit this year," the chairman told investors in Madrid on Friday.
@@ -40,11 +42,13 @@ def to_onnx(nlp: Language) -> Language:
             else:
                 components[name], originals[name] = exported, {"model": settings["model"]}
     fast = _rebuild(nlp, components, nlp.meta | {_TORCH_COMPONENTS: originals})
+    for classifier in _classifiers(fast):
+        classifier.export(SAMPLE_TEXT)
     pairs = list(_shim_owners(nlp, fast))
     record_peaks = import_torch_module("exportable").record_peaks
     with ExitStack() as stack:
         peaks = [stack.enter_context(record_peaks(source.shims[0].module)) for source, _ in pairs]
-        nlp(_SAMPLE_TEXT)
+        nlp(SAMPLE_TEXT)
     for (source, target), own_peaks in zip(pairs, peaks, strict=True):
         target.shims[0].fill(*source.shims[0].export(own_peaks))
         if "side_inputs" in source.attrs:
@@ -73,6 +77,8 @@ def to_torch(nlp: Language) -> Language:
         if loaded:
             encoder = next(node for node in encoders if target in node.layers)
             encoder.attrs["set_transformer"](encoder, loaded)
+    for classifier in _classifiers(restored):
+        classifier.shim.prefers_torch = True
     restored._link_components()  # listeners learn their width, which is known only now
     return restored
 
@@ -104,6 +110,8 @@ def _rebuild(source: Any, components: dict[str, Any], meta: dict[str, Any]) -> L
         if name != "transformer" and hasattr(old, "to_bytes"):
             skipped = ["vocab", "model"]
             new.from_bytes(old.to_bytes(exclude=skipped), exclude=skipped)
+        if isinstance(old, RelationClassifier):
+            new.model.shims[0] = copy(old.shim)
         layers = ([node for node in _nodes(pipe) if node.param_names] for pipe in (old, new))
         for old_layer, new_layer in zip(*layers, strict=True):
             new_layer.from_bytes(old_layer.to_bytes())
@@ -113,8 +121,13 @@ def _rebuild(source: Any, components: dict[str, Any], meta: dict[str, Any]) -> L
     return target
 
 
+def _classifiers(nlp: Language) -> list[RelationClassifier]:
+    """These have an encoder of their own, and one shim that runs on either backend."""
+    return [pipe for _, pipe in nlp.components if isinstance(pipe, RelationClassifier)]
+
+
 def _nodes(pipe: Any) -> list[Model]:
-    model = getattr(pipe, "model", None)
+    model = None if isinstance(pipe, RelationClassifier) else getattr(pipe, "model", None)
     return list(model.walk(order="dfs_pre")) if isinstance(model, Model) else []
 
 

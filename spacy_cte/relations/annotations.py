@@ -1,0 +1,123 @@
+"""`doc._.relations`: the data model, its storage on a Doc, and its records."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+DEFAULT_EXTENSION = "relations"
+STORAGE_VERSION = 1
+SCHEMA_VERSION = 1
+MAX_QUOTED_TOKENS = 300  # of a record's sentence, on each side of its two entities
+
+
+@dataclass(frozen=True, repr=False)
+class Relation:
+    head: Span
+    tail: Span
+    label: str
+    confidence: float = 1.0
+
+    def __repr__(self) -> str:
+        return f"{self.label}({self.head}, {self.tail})"
+
+    def to_dict(self, doc_id: str | None = None, *, offset: int = 0) -> dict[str, Any]:
+        """The JSON Lines record. `offset` is where the Doc begins in a larger document."""
+        doc = self.head.doc
+        first, last = min(self.head.start, self.tail.start), max(self.head.end, self.tail.end)
+        # Each record repeats its sentence, so a run-on's records would grow with its square.
+        lowest, highest = max(0, first - MAX_QUOTED_TOKENS), min(len(doc), last + MAX_QUOTED_TOKENS)
+        start = next((i for i in range(first, lowest, -1) if doc[i].is_sent_start), lowest)
+        end = next((i for i in range(last, highest) if doc[i].is_sent_start), highest)
+        text = doc[start:end].text
+        begin = offset + doc[start].idx + len(text) - len(text.lstrip())
+        return {
+            "schema_version": SCHEMA_VERSION,
+            "doc_id": doc_id,
+            "text": " ".join(repr(self).split()),
+            "head": _entity_record(self.head, offset),
+            "label": self.label,
+            "tail": _entity_record(self.tail, offset),
+            "confidence": self.confidence,
+            "sentence": text.strip(),
+            "sentence_offsets": [begin, begin + len(text.strip())],
+        }
+
+
+def relation_records(
+    doc: Doc, doc_id: str | None = None, *, offset: int = 0, extension: str = DEFAULT_EXTENSION
+) -> list[dict[str, Any]]:
+    return [item.to_dict(doc_id, offset=offset) for item in get_relations(doc, extension)]
+
+
+def register_relations(name: str = DEFAULT_EXTENSION) -> None:
+    """Make `doc._.<name>` and `span._.<name>` read the stored relations."""
+    for owner in (Doc, Span):
+        if not owner.has_extension(name):
+            owner.set_extension(name, getter=partial(get_relations, extension=name))
+        elif getattr(owner.get_extension(name)[2], "func", None) is not get_relations:
+            raise ValueError(
+                f"{owner.__name__}._.{name} is already in use. Give the relations another name "
+                "with the setting components.syntax_re.extension."
+            )
+
+
+def set_relations(
+    doc: Doc, relations: Iterable[Relation], extension: str = DEFAULT_EXTENSION
+) -> None:
+    """Replace the relations of a Doc.
+
+    Like tuples, they are plain data under the key of a token, here the head's first, with
+    offsets relative to it. So they follow when spaCy joins or cuts Docs.
+    """
+    prefix = _key(extension, 0)[:2]
+    for key in [k for k in doc.user_data if isinstance(k, tuple) and k[:2] == prefix]:
+        del doc.user_data[key]
+    for item in relations:
+        origin = item.head.start_char
+        entry = doc.user_data.setdefault(
+            _key(extension, origin), {"version": STORAGE_VERSION, "relations": []}
+        )
+        ends = [
+            [span.start_char - origin, span.end_char - origin, span.label_, span.kb_id_]
+            for span in (item.head, item.tail)
+        ]
+        entry["relations"].append([*ends, item.label, item.confidence])
+
+
+def get_relations(owner: Doc | Span, extension: str = DEFAULT_EXTENSION) -> list[Relation]:
+    """The relations whose head begins in a Doc or Span, in the order of their heads."""
+    span = owner[:] if isinstance(owner, Doc) else owner
+    doc, found = span.doc, []
+    # Every character, since retokenizing can move a head to the inside of a token.
+    for origin in range(span.start_char, span.end_char) if len(span) else ():
+        if (entry := doc.user_data.get(_key(extension, origin))) is None:
+            continue
+        if entry["version"] > STORAGE_VERSION:
+            raise ValueError(
+                f"These relations are stored in format {entry['version']}, and this release "
+                f"reads up to {STORAGE_VERSION}. Upgrade en-cte."
+            )
+        for *ends, label, confidence in entry["relations"]:
+            head, tail = (_read_span(doc, origin, *end) for end in ends)
+            if head and tail:
+                found.append(Relation(head, tail, label, confidence))
+    return found
+
+
+def _key(extension: str, offset: int) -> Any:
+    return ("._.", extension + "_cte_relations", offset, None)
+
+
+def _read_span(doc: Doc, origin: int, start: int, end: int, label: str, kb_id: str) -> Span | None:
+    """None if `Span.as_doc` has cut the entity off."""
+    if origin + start < 0 or origin + end > doc[-1].idx + len(doc[-1]):
+        return None
+    return doc.char_span(origin + start, origin + end, label, kb_id, alignment_mode="expand")
+
+
+def _entity_record(span: Span, offset: int) -> dict[str, Any]:
+    offsets = [[span.start_char + offset, span.end_char + offset]]
+    return {"text": span.text, "offsets": offsets, "type": span.label_}

@@ -1,0 +1,134 @@
+"""Runs of the study. Each is stored under a digest of all that decides it, and is not repeated."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.util import load_config
+
+from ...corpus.splits import Split
+from ...documents.files import open_output, replace_when_done
+from ...models.pytorch import require_train_extra
+from ..recipe import PRETRAINING, Recipe
+from ..schema import Schema
+from ..sentences import Sentence, without_types
+from .corpora import DOMAINS, Corpora, read_crossre
+
+Row = Mapping[str, Any]
+Grid = list[list[list[float]]]  # macro-F1 by seed, training domain and scored domain
+
+
+class Study:
+    def __init__(self, config: Path, output: Path, overrides: dict[str, Any] | None = None) -> None:
+        require_train_extra()
+        self.config = load_config(config, overrides or {}, interpolate=True)
+        self.output, self.assets = output, Path(self.config["paths"]["assets"])
+        folder = Path(self.config["paths"]["corpus"])
+        self.corpora = Corpora(self.assets, folder, self.config["corpora"])
+        self._loaded: dict[str, Any] = {}  # the last pre-trained learner, with its cache
+
+    def grid(self, row: Row, seeds: Sequence[int], domains: Sequence[str], split: Split) -> Grid:
+        return [[self._scores(row, seed, domain, split) for domain in domains] for seed in seeds]
+
+    def read(self, domain: str, split: Split) -> list[Sentence]:
+        return read_crossre(self.assets, domain, split)[: self.config["model"]["limit"]]
+
+    def pretrained(self, row: Row, seed: int) -> Any:
+        from ..checkpoints import from_hub, restore, store
+        from ..learner import Learner
+
+        key = self._pretraining_key(row, seed)
+        name, path = _digest(key), self.output / f"encoders/{_digest(key)}.bin"
+        if name not in self._loaded:
+            self._loaded.clear()
+            learner = Learner(*from_hub(key["encoder"], key["architecture"]))
+            if path.exists():
+                stored: Any = srsly.msgpack_loads(path.read_bytes())
+                learner = Learner(restore(stored), learner.tokenizer, Schema(**stored["schema"]))
+            elif row.get("corpora"):
+                corpora = [self.corpora.read(*corpus) for corpus in row["corpora"].items()]
+                learner = learner.pretrain(
+                    corpora if row.get("entity_types") else list(map(without_types, corpora)),
+                    Recipe(**key["recipe"]),
+                    seed=key["seed"],
+                    max_steps=key["max_steps"],
+                )
+                stored = store(learner.network, learner.tokenizer)
+                with replace_when_done(path) as draft:
+                    draft.write_bytes(
+                        srsly.msgpack_dumps(stored | {"schema": asdict(learner.schema)})
+                    )
+            self._loaded[name] = learner
+        # The cache holds the output of the layers that fine-tuning leaves alone.
+        self._loaded[name].network.freeze(self.recipe(row).frozen_layers)
+        return self._loaded[name]
+
+    def pretraining_score(self, row: Row, seed: int) -> float:
+        """Macro-F1 of the pre-trained network on arcs of sentences that it has not seen."""
+        path = self.output / f"runs/{_digest(self._pretraining_key(row, seed))}.json"
+        if not path.exists():
+            scores = self.pretrained(row, seed).evaluate(self.corpora.read("arcs_dev"))
+            _write_json(path, 100 * scores["macro_f"])
+        return json.loads(path.read_bytes())
+
+    def recipe(self, row: Row) -> Recipe:
+        return Recipe(**self.config["fine_tuning"] | row.get("fine_tuning", {}))
+
+    def _pretraining_key(self, row: Row, seed: int) -> dict[str, Any]:
+        key = {
+            name: self.config["model"][name] for name in ("encoder", "architecture", "max_steps")
+        }
+        if not row.get("corpora"):
+            return key
+        recipe = replace(PRETRAINING, **self.config["pretraining"] | row.get("pretraining", {}))
+        return key | {
+            "corpora": [
+                [_digest(self.corpora.path(name).read_text(encoding="utf-8")), size]
+                for name, size in row["corpora"].items()
+            ],
+            "recipe": asdict(recipe),
+            "entity_types": bool(row.get("entity_types")),
+            "seed": seed if self.config["model"]["pretrain_each_seed"] else 0,
+        }
+
+    def _scores(self, row: Row, seed: int, domain: str, split: Split) -> list[float]:
+        descriptions = dict(self.config["descriptions"]) if row.get("descriptions") else None
+        key = {
+            "pretraining": self._pretraining_key(row, seed),
+            "recipe": asdict(self.recipe(row)),
+            "limit": self.config["model"]["limit"],
+            "entity_types": bool(row.get("entity_types")),
+            "descriptions": descriptions,
+            "run": [seed, domain, split],
+        }
+        path = self.output / f"runs/{_digest(key)}.json"
+        if not path.exists():
+
+            def read(name: str, part: Split) -> Any:
+                sentences = self.read(name, part)
+                return sentences if row.get("entity_types") else without_types(sentences)
+
+            learner = self.pretrained(row, seed).train(
+                [read(domain, "train")],
+                self.recipe(row),
+                seed=seed,
+                dev=read(domain, "dev"),
+                descriptions=descriptions,
+                max_steps=self.config["model"]["max_steps"],
+            )
+            scores = {d: 100 * learner.evaluate(read(d, split))["macro_f"] for d in DOMAINS}
+            _write_json(path, key | {"macro_f": scores})
+        return list(json.loads(path.read_bytes())["macro_f"].values())
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _write_json(path: Path, value: Any) -> None:
+    with open_output(path) as file:
+        json.dump(value, file, indent=1)
