@@ -7,7 +7,7 @@ from conftest import LABELS
 from typer.testing import CliRunner
 
 from spacy_cte.cli import app
-from spacy_cte.documents import readers
+from spacy_cte.documents import cutting, readers
 from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.entities import Entity
 
@@ -43,7 +43,7 @@ def test_standard_input_and_an_output_file_give_the_same_records(memo, tmp_path)
 
 def test_cutting_a_long_file_changes_no_record(memo, monkeypatch):
     whole = run("extract", memo).stdout
-    monkeypatch.setattr(readers, "MAX_PART", 10)
+    monkeypatch.setattr(cutting, "MAX_PART", 10)
     assert len(list(readers.split_passages("memo", TEXT))) == 2
     assert run("extract", memo).stdout == whole
 
@@ -54,7 +54,7 @@ def test_the_table_shows_limits_and_keeps_text_as_text():
     assert "negated" in table and "in May" in table and "[red]" in table and "\x1b[2J" not in table
 
 
-@pytest.mark.parametrize("content", [None, "café".encode("cp1252"), "a cafe".encode("utf-16-le")])
+@pytest.mark.parametrize("content", [None, "café".encode("cp1252"), b"a\0\0\0\1cafe"])
 def test_a_bad_file_is_named_and_the_rest_go_on(memo, tmp_path, content):
     if content:
         (tmp_path / "bad.txt").write_bytes(content)
@@ -93,6 +93,59 @@ def test_records_carry_links(memo, tmp_path):
     build_kb([Entity("Q7", "Ghent", "a city in Belgium", sitelinks=150)], tmp_path / "toy.kb")
     first, _ = parse(run("extract", memo, "--kb", tmp_path / "toy.kb").stdout)
     assert first["constraints"][0]["links"] == [{"id": "Q7", "label": "Ghent", "offsets": [27, 32]}]
+
+
+def test_rows_carry_their_date_and_fields_and_the_report_lists_the_rest(tmp_path):
+    rows = [
+        {"key": "a", "body": "Bo sold the boat yesterday.", "day": "2021-05-05", "desk": "sea"},
+        {"key": "b", "body": " ", "day": None, "desk": None},
+        {"key": "c", "body": "Chapter nine", "day": None, "desk": None},
+        {"key": "a", "body": "Bo sold the van yesterday.", "day": None, "desk": None},
+    ]
+    news, listing = tmp_path / "news.jsonl", tmp_path / "report.jsonl"
+    news.write_text("".join(json.dumps(row) + "\n" for row in rows) + "{broken\n")
+    fields = ["--text-field=body", "--id-field=key", "--date-field=day", "--keep-field=desk"]
+    result = run("extract", news, *fields, "--report", listing)
+    dated, undated = parse(result.stdout)
+    assert (dated["doc_date"], dated["doc_fields"]) == ("2021-05-05", {"desk": "sea"})
+    assert [r["constraints"][0]["date_start"] for r in (dated, undated)] == ["2021-05-04", None]
+    assert dated["doc_version"] != undated["doc_version"]
+    assert result.exit_code == 1 and result.stderr.splitlines()[-1] == (
+        "2 tuples from 4 documents; 1 failed, 1 empty, 1 without tuples, 1 repeated id."
+    )
+    listed = [(notice["problem"], notice["doc_id"]) for notice in parse(listing.read_text())]
+    assert listed == [("empty", "b"), ("no_tuples", "c"), ("repeated_id", "a"), ("failed", None)]
+
+
+def test_offsets_point_into_the_saved_text(tmp_path):
+    page = '<h1>Boats</h1><p>Zoë sold the <b>boat</b>.</p><h1>Vans</h1><p>Al sold a "van".</p>'
+    (tmp_path / "page.html").write_text(page, encoding="utf-8")
+    result = run("extract", tmp_path / "page.html", "--save-text", tmp_path / "text.jsonl", "-q")
+    [saved], records = parse((tmp_path / "text.jsonl").read_text()), parse(result.stdout)
+    assert [record["heading"] for record in records] == ["Boats", "Vans"] and not result.stderr
+    for record in records:
+        assert saved["text"][slice(*record["sentence_offsets"])] == record["sentence"]
+        assert saved["doc_version"] == record["doc_version"]
+
+
+def test_no_output_takes_the_place_of_an_input_or_of_another(memo, tmp_path):
+    out = tmp_path / "out.jsonl"
+    for option in ("--save-text", "--report"):
+        assert "also an input" in str(run("extract", tmp_path, option, memo).exception)
+        assert "of their own" in str(run("extract", memo, "-o", out, option, out).exception)
+    assert run("extract", memo, "-o", tmp_path / "facts.brat").exit_code == 0
+    inner = next((tmp_path / "facts.brat").glob("*.txt"))
+    assert "holds the input" in str(run("extract", inner, "-o", inner.parent).exception)
+
+
+def test_an_empty_folder_is_an_error(tmp_path):
+    result = run("extract", tmp_path)
+    assert result.exit_code == 1 and str(tmp_path) in result.stderr
+
+
+def test_a_gpu_that_is_not_there_is_one_error(memo, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "GPU" in str(run("extract", memo, "--gpu").exception)
 
 
 def test_evaluate_scores_sentences_alone_or_joined(tmp_path):

@@ -1,38 +1,51 @@
 """`spacy-cte extract`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from tqdm import tqdm
 
-from ..documents.files import open_output
+from ..documents.extractor import PipelineSettings
+from ..documents.journal import journal_path
+from ..documents.passages import InputFormat, ReadOptions
 from ..documents.readers import STANDARD_INPUT
-from ..documents.records import extract_records
-from ..documents.writers import write_jsonl, write_table
-from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline, protect_inputs
+from ..documents.report import Notice
+from ..documents.runner import extract_files
+from ..documents.writers import Format, choose_format
+from .options import ModelOption, SplitListsOption, ThresholdOption, plain_endings
 
 
-class Format(StrEnum):
-    JSONL = "jsonl"
-    TABLE = "table"
+def _reading(help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Reading", **more)
 
 
-_WRITERS = {Format.JSONL: write_jsonl, Format.TABLE: write_table}
-_SUFFIXES = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".txt": Format.TABLE}
+def _running(help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Running", **more)
 
 
 def extract(
     inputs: Annotated[
-        list[str] | None, typer.Argument(help="UTF-8 text files; '-' or none is standard input.")
+        list[str] | None, typer.Argument(help="Files and folders; '-' or none is standard input.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", dir_okay=False, help="Write to this file.")
+        Path | None, typer.Option("--output", "-o", help="Write here, and resume after a kill.")
     ] = None,
     format: Annotated[
         Format | None,
         typer.Option(help="Default: by the suffix of -o; else a table on a terminal, or jsonl."),
+    ] = None,
+    save_text: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Save the text that offsets point into, as JSON Lines."),
+    ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(
+            dir_okay=False,
+            help="List the failed, empty, tuple-less and repeated documents, as JSON Lines.",
+        ),
     ] = None,
     model: ModelOption = "en_cte",
     threshold: ThresholdOption = None,
@@ -40,35 +53,75 @@ def extract(
     kb: Annotated[
         Path | None, typer.Option(exists=True, help="Link entities to this knowledge base.")
     ] = None,
+    relations: Annotated[
+        bool, typer.Option("--relations", help="Typed relations between entities, not tuples.")
+    ] = False,
+    input_format: Annotated[InputFormat | None, _reading("Default: by the file's suffix.")] = None,
+    encoding: Annotated[str | None, _reading("Of text files, if it is not UTF-8.")] = None,
+    text_field: Annotated[str | None, _reading("The column with the text. Default: text.")] = None,
+    id_field: Annotated[str | None, _reading("The column with the document's id.")] = None,
+    date_field: Annotated[str | None, _reading("The column with the document's date.")] = None,
+    keep_field: Annotated[
+        list[str] | None, _reading("Copy this column into each record. May be repeated.")
+    ] = None,
+    xml_element: Annotated[str | None, _reading("The XML elements to read.")] = None,
+    date: Annotated[str | None, _reading("The date of documents that have none.")] = None,
+    processes: Annotated[
+        int | None, _running("Workers. Default: one for each core.", "--processes", "-j", min=1)
+    ] = None,
+    ray: Annotated[
+        str | None, _running("Run on this Ray cluster: HOST:PORT, or auto.", metavar="ADDRESS")
+    ] = None,
+    gpu: Annotated[bool, _running("Run each worker's pipeline on a GPU.", "--gpu")] = False,
+    restart: Annotated[bool, _running("Discard an unfinished run's work.", "--restart")] = False,
+    quiet: Annotated[bool, _running("No progress bar or closing report.", "--quiet", "-q")] = False,
 ) -> None:
-    """Extract the tuples of text files or standard input."""
-    sources = inputs or [STANDARD_INPUT]
-    write = _WRITERS[format or _default_format(output)]
-    protect_inputs(output, [*sources, kb] if kb else sources)
-    failed = []
+    """Extract the tuples of files, folders or standard input."""
+    try:
+        choose_format(format, output)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--output") from None
+    options = ReadOptions(
+        text_field=text_field,
+        id_field=id_field,
+        date_field=date_field,
+        keep_fields=tuple(keep_field or ()),
+        xml_element=xml_element,
+        input_format=input_format,
+        encoding=encoding,
+        date=date,
+    )
+    settings = PipelineSettings(model, threshold, split_lists, kb, relations, gpu)
+    is_screen_free = bool(output) or not sys.stdout.isatty()
 
-    def report(message: str) -> None:
-        failed.append(message)
-        typer.echo(f"spacy-cte: {message}", err=True)
+    def advice() -> str:
+        is_kept = output and journal_path(output).exists()
+        return "The same command will resume where this one stopped." if is_kept else ""
 
-    settings = {
-        "cte_argument.threshold": threshold,
-        "cte_argument.split_lists": split_lists,
-        "wikidata_linker.kb": kb and str(kb),
-    }
-    records = extract_records(load_pipeline(model, settings), sources, report)
-    with open_output(output) as file:
-        write(records, file)
-        if len(failed) == len(sources):
-            raise typer.Exit(1)  # a mistyped input must not empty an earlier output
-    if failed:
+    with plain_endings(advice):
+        found = extract_files(
+            inputs or [STANDARD_INPUT],
+            output,
+            format=format,
+            options=options,
+            settings=settings,
+            processes=processes,
+            ray=ray,
+            restart=restart,
+            save_text=save_text,
+            report=report,
+            progress=not quiet and sys.stderr.isatty() and is_screen_free,
+            on_notice=_print_failure,
+        )
+    if not quiet:
+        hint = " --report FILE lists them." if found.problems and not report else ""
+        typer.echo(found.summary("relation" if relations else "tuple") + hint, err=True)
+    if found.failed:
         raise typer.Exit(1)
 
 
-def _default_format(output: Path | None) -> Format:
-    if output is None:
-        return Format.TABLE if sys.stdout.isatty() else Format.JSONL
-    if output.suffix.lower() not in _SUFFIXES:
-        message = f"no format has the suffix of {output}. Use {', '.join(_SUFFIXES)} or --format."
-        raise typer.BadParameter(message, param_hint="--output")
-    return _SUFFIXES[output.suffix.lower()]
+def _print_failure(notice: Notice) -> None:
+    if notice.message:
+        # An id comes from the user's data, and must not drive their terminal.
+        line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in notice.message)
+        tqdm.write(f"spacy-cte: {line}", file=sys.stderr)

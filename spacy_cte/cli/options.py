@@ -1,16 +1,18 @@
-"""Options that several commands share."""
+"""What several commands share."""
 
+import errno
 import os
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
-from typing import Annotated, Any
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated, NoReturn
 
-import spacy
 import typer
-from spacy.language import Language
 
-from ..documents.readers import STANDARD_INPUT
+from ..documents.extractor import load_pipeline
+from ..documents.files import protect_inputs
+
+__all__ = ["load_pipeline", "protect_inputs"]
 
 ModelOption = Annotated[str, typer.Option("--model", "-m", help="A pipeline's name or folder.")]
 ThresholdOption = Annotated[
@@ -21,22 +23,31 @@ SplitListsOption = Annotated[
     typer.Option("--split-lists/--no-split-lists", help="One tuple for each member of a list."),
 ]
 
-
-def load_pipeline(model: str, overrides: dict[str, Any]) -> Language:
-    """`overrides` are settings under `components`; those that are None keep their defaults."""
-    config = {f"components.{name}": value for name, value in overrides.items() if value is not None}
-    nlp = spacy.load(model, config=config)
-    if "cte_argument" not in nlp.pipe_names:
-        raise ValueError(f"The pipeline {model} has no cte_argument, so it extracts no tuples.")
-    return nlp
+# What a shell reports for a process that SIGINT or SIGPIPE has ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
-def protect_inputs(output: Path | None, sources: Iterable[str | Path]) -> None:
-    """Refuse an output that is one of the inputs, also through a link or a redirection."""
-    if not output or not output.is_file():
-        return
-    for source in sources:
-        with suppress(OSError):  # what cannot be read is reported when its turn comes
-            place = os.fstat(0) if str(source) == STANDARD_INPUT else Path(source).stat()
-            if os.path.samestat(place, output.stat()):
-                raise ValueError(f"{output} is also an input. Give -o another name.")
+@contextmanager
+def plain_endings(advice: Callable[[], str] = str) -> Iterator[None]:
+    """Turn Ctrl-C, a closed pipe and a full disk into one line, which `advice` continues."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        _end(f"Interrupted. {advice()}", INTERRUPTED)
+    except BrokenPipeError:
+        _end("Stopped, because the reader of the output closed the pipe.", PIPE_CLOSED)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _end(f"Cannot write the output: {os.strerror(error.errno)}. {advice()}", 1)
+
+
+def _end(message: str, status: int) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again as it exits, and print a complaint of its own.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with suppress(OSError):  # it may be the same pipe or disk
+        typer.echo(f"spacy-cte: {message}".rstrip(), err=True)
+    raise typer.Exit(status)

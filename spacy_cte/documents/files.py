@@ -1,12 +1,67 @@
 """Writing a file so that a failure leaves the earlier one whole."""
 
+import glob
+import hashlib
+import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from shutil import copymode
+from shutil import copymode, rmtree
 from tempfile import TemporaryDirectory
 from typing import TextIO
+
+from .readers import STANDARD_INPUT
+
+
+def is_special(path: Path) -> bool:
+    """A device or a pipe: it can be neither replaced nor read twice."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def protect_inputs(output: Path | None, sources: Iterable[str | Path]) -> None:
+    """Refuse an output that is one of the inputs, also through a link or a redirection."""
+    if not output or not output.exists() or is_special(output):
+        return
+    for source in sources:
+        with suppress(OSError):  # what cannot be read is reported when its turn comes
+            place = os.fstat(0) if str(source) == STANDARD_INPUT else Path(source).stat()
+            if os.path.samestat(place, output.stat()):
+                raise ValueError(f"{output} is also an input. Give the output another name.")
+            if str(source) != STANDARD_INPUT and output.resolve() in Path(source).resolve().parents:
+                raise ValueError(
+                    f"{output} holds the input {source}. Give the output another name."
+                )
+
+
+def file_digest(source: str | Path) -> str | None:
+    """None for what is no readable file, such as standard input."""
+    try:
+        if source == STANDARD_INPUT or not Path(source).is_file():
+            return None
+        with Path(source).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+@contextmanager
+def draft_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder beside `path`, from which a file reaches it in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=_draft_prefix(path), dir=path.parent) as folder:
+        yield Path(folder)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a killed run left behind."""
+    path = path.resolve()
+    for folder in path.parent.glob(f"{glob.escape(_draft_prefix(path))}*"):
+        rmtree(folder, ignore_errors=True)
+
+
+def _draft_prefix(path: Path) -> str:
+    return f".{path.name}.cte-draft-"
 
 
 @contextmanager
@@ -16,10 +71,11 @@ def replace_when_done(path: Path) -> Iterator[Path]:
         yield path  # a device or a pipe, which must not be replaced
         return
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
-        draft = Path(folder) / path.name
+    with draft_folder(path) as folder:
+        draft = folder / path.name
         yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())  # or a power cut could leave an empty file under the name
         if path.exists():
             copymode(path, draft)
         draft.replace(path)
@@ -34,3 +90,4 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
     else:
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         yield sys.stdout
+        sys.stdout.flush()  # here, where a failure can still be reported

@@ -1,0 +1,115 @@
+"""What a worker does, here or on a cluster: load one pipeline, and answer batches."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+from .batches import Batch, digest
+from .files import file_digest
+from .records import Outcome, extract_batch, find_component
+
+_TUPLE_FACTORIES = ("cte_predicate", "cte_argument", "cte")
+
+
+@dataclass(frozen=True)
+class PipelineSettings:
+    """Which pipeline each worker loads. None keeps the pipeline's own setting."""
+
+    model: str = "en_cte"
+    threshold: float | None = None
+    split_lists: bool | None = None
+    kb: Path | None = None
+    relations: bool = False  # typed relations between entities, in place of tuples
+    gpu: bool = False
+
+
+@dataclass(frozen=True)
+class Crash:
+    """The reply for a batch whose worker died."""
+
+    cause: str
+
+
+Reply = bytes | Crash  # the bytes are packed outcomes
+
+
+def pack(outcomes: list[Outcome]) -> bytes:
+    return zlib.compress(json.dumps(outcomes).encode(), level=1)
+
+
+def unpack(packed: bytes) -> list[Outcome]:
+    return json.loads(zlib.decompress(packed))
+
+
+def load_pipeline(model: str, overrides: dict[str, Any], relations: bool = False) -> Language:
+    """`overrides` are settings under `components`; those that are None keep their defaults."""
+    config = {f"components.{name}": value for name, value in overrides.items() if value is not None}
+    nlp = spacy.load(model, config=config)
+    if relations:
+        _switch_to_relations(nlp)
+    find_component(nlp, relations)
+    return nlp
+
+
+def _switch_to_relations(nlp: Language) -> None:
+    for name in nlp.component_names:
+        factory = nlp.get_pipe_meta(name).factory
+        if name == "ner" or factory in ("cte_entities", "syntax_re"):
+            nlp.enable_pipe(name)
+        elif factory in _TUPLE_FACTORIES:
+            nlp.disable_pipe(name)
+
+
+class Extractor:
+    """It is pickled as its settings alone."""
+
+    def __init__(self, settings: PipelineSettings) -> None:
+        self.settings = settings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Extractor, (self.settings,)
+
+    @cached_property
+    def nlp(self) -> Language:
+        settings = self.settings
+        component = "syntax_re" if settings.relations else "cte_argument"
+        overrides = {
+            f"{component}.threshold": settings.threshold,
+            "cte_argument.split_lists": settings.split_lists,
+            "wikidata_linker.kb": settings.kb and str(settings.kb.resolve()),
+        }
+        return load_pipeline(settings.model, overrides, settings.relations)
+
+    @cached_property
+    def model_digest(self) -> str:
+        """Of the pipeline's files, since retraining need not change its name or version."""
+        folder = self.nlp.path
+        files = sorted(path for path in folder.rglob("*") if path.is_file()) if folder else []
+        return digest([file_digest(path) for path in files if path.suffix != ".pyc"])
+
+    def start(self, model_digest: str | None = None) -> Exception | None:
+        """Prepare this process to be a worker. Returns the fault, for the parent to raise."""
+        from threadpoolctl import threadpool_limits
+
+        try:
+            if self.settings.gpu:
+                spacy.require_gpu()
+                vars(self).pop("nlp", None)  # a forked worker has inherited one for the CPU
+            nlp = self.nlp
+            threadpool_limits(1)  # or each worker's BLAS would spin on every core
+            nlp("Workers start.")  # what fails on any text is no document's fault
+            if model_digest and model_digest != self.model_digest:
+                raise ValueError(f"its copy of {self.settings.model} differs from this machine's")
+        except Exception as error:
+            return ValueError(f"A worker cannot start: {' '.join(str(error).split())}")
+        return None
+
+    def extract(self, batch: Batch) -> bytes:
+        with self.nlp.memory_zone():  # or the vocabulary would grow with the input
+            return pack(extract_batch(self.nlp, batch, self.settings.relations))
