@@ -4,7 +4,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from .names import is_full_name, is_pronoun
+from .names import Names, is_pronoun
 
 CLUSTER_PREFIX = "coref_clusters"  # of the keys of `doc.spans`, as spaCy's own component sets them
 
@@ -14,17 +14,16 @@ def add_coreferents(doc: Doc, record: dict[str, Any], offset: int = 0) -> None:
 
     `offset` is where the Doc begins in its document, as in `Tuple.to_dict`.
     """
-    clusters = _clusters(doc)
-    if not clusters:
-        return
-    for field in filter(None, (record["subject"], record["object"], record["attribution"])):
-        if len(field["offsets"]) != 1 or not is_pronoun(field["text"]):
-            continue
+    fields = filter(None, (record["subject"], record["object"], record["attribution"]))
+    pronouns = [f for f in fields if len(f["offsets"]) == 1 and is_pronoun(f["text"])]
+    clusters = _clusters(doc) if pronouns else []
+    for field in pronouns:
         place = tuple(position - offset for position in field["offsets"][0])
         cluster = next((spans for spans in clusters if place in map(_place, spans)), [])
         mentions = [span for span in sorted(cluster, key=_place) if not is_pronoun(span.text)]
         if mentions:
-            best = next((span for span in mentions if is_full_name(_words(span))), mentions[0])
+            named = [span for span in mentions if Names().full_name(_words(span))]
+            best = max(named, key=len, default=mentions[0])
             offsets = [[position + offset for position in _place(best)]]
             field["coreferent"] = {"text": _words(best), "offsets": offsets}
 

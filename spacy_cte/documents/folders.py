@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copymode
-from tempfile import TemporaryDirectory
+
+from .files import draft_folder
 
 _SEAL = ".spacy-cte"  # holds the digest of the files as they were written
 
@@ -29,9 +30,8 @@ def check_folder(path: Path) -> None:
 def replace_folder_when_done(path: Path) -> Iterator[Path]:
     """Yields an empty folder, which takes the place of `path` if the block succeeds."""
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as workspace:
-        draft, earlier = Path(workspace, "draft"), Path(workspace, "earlier")
+    with draft_folder(path) as workspace:
+        draft, earlier = workspace / "draft", workspace / "earlier"
         draft.mkdir()
         yield draft
         (draft / _SEAL).write_text(_digest(draft))

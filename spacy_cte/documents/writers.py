@@ -4,16 +4,13 @@ import sys
 from collections.abc import Iterable
 from enum import Enum, StrEnum, auto
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from .exports.text import write_jsonl, write_table
+from .extras import require
 from .files import open_output, replace_when_done
 from .folders import check_folder, replace_folder_when_done
 from .records import Record
-
-__all__ = ["write_jsonl", "write_table"]
 
 
 class Format(StrEnum):
@@ -78,8 +75,8 @@ def choose_format(format: Format | None, output: Path | None) -> Format:
 
 
 def check_available(format: Format) -> None:
-    if format == Format.PARQUET and not find_spec("pyarrow"):
-        raise ImportError("Parquet needs pyarrow. In a clone of en-cte: pip install '.[parquet]'")
+    if format == Format.PARQUET:
+        require("pyarrow")
 
 
 def check_output(format: Format, output: Path | None) -> None:

@@ -19,6 +19,11 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit by itself, past the caller's handling
+
+
 def write_jsonl(records: Iterable[Record], file: TextIO) -> None:
     for record in records:
         file.write(json.dumps(record, ensure_ascii=False).translate(_LINE_SEPARATORS) + "\n")
@@ -26,11 +31,13 @@ def write_jsonl(records: Iterable[Record], file: TextIO) -> None:
 
 def write_table(records: Iterable[Record], file: TextIO) -> None:
     """One table a document, with every qualifier in sight."""
-    console = Console(file=file)
+    console = _Console(file=file)
     is_empty = True
     for doc_id, group in groupby(records, lambda record: record["doc_id"]):
         table = Table(
-            title=None if doc_id == "-" else _plain(doc_id), box=box.ROUNDED, show_lines=True
+            title=None if doc_id in ("-", None) else _plain(doc_id),
+            box=box.ROUNDED,
+            show_lines=True,
         )
         for heading in ("Subject", "Relation", "Object", "Limits", "Conf."):
             table.add_column(heading, overflow="fold")

@@ -1,0 +1,1 @@
+"""A page for browsing facts, in one file that needs no network."""
