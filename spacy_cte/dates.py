@@ -122,10 +122,11 @@ def parse_date(value: object) -> str:
         return start
     if re.fullmatch(r"[12]\d{3}-(?:0[1-9]|1[0-2])", day):
         return day
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         if re.fullmatch(r"[12]\d{7}", day):
             return datetime.fromisoformat(day).date().isoformat()
-        return parsedate_to_datetime(text).date().isoformat()
+        if str((mailed := parsedate_to_datetime(text)).year) in text:  # no guessed century
+            return mailed.date().isoformat()
     raise ValueError(f"the date {text[:40]!r} is ambiguous or no date; write it as YYYY-MM-DD")
 
 

@@ -99,8 +99,8 @@ def _read_source(source: Source) -> Iterator[Passage | ValueError]:
     except ImportError:
         if input_format not in _NEEDING_EXTRAS:
             raise
-        install = f"pip install '.[{input_format}]'"
-        raise ValueError(f"its format needs an extra. In a clone of en-cte: {install}") from None
+        remedy = f'run pip install ".[{input_format}]" in a clone of en-cte'
+        raise ValueError(f"its format needs an extra: {remedy}") from None
     for item in reader.read(source):
         if isinstance(item, ValueError):
             yield item

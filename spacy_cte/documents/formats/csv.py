@@ -84,7 +84,7 @@ def _name_cells(header: list[str], cells: list[str], needed: int) -> dict[str, s
     is_spilling = "".join(cells[len(header) :]).strip()
     if is_spilling or len(cells) < needed:
         raise ValueError(
-            f"it has {len(cells)} cells and the header {width}; "
+            f"the header has {width} cells and this row {len(cells)}; "
             "put text that holds the delimiter or a line break in quotation marks"
         )
-    return dict(zip(header, cells, strict=False))
+    return dict(zip(header, map(str.strip, cells), strict=False))

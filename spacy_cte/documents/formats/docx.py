@@ -13,6 +13,12 @@ MAX_MARKUP = 50_000_000  # bytes of unpacked XML, all of which is held as a tree
 _STYLES = "\n".join(
     [
         "p[style-name='Title'] => h1:fresh",
+        # These built-in styles nest by their name, and each numbers itself from the first level.
+        *(
+            f"p[style-name='List {kind} {level}'] => {'ul|ol > li > ' * (level - 1)}ul > li:fresh"
+            for kind in ("Bullet", "Number")
+            for level in range(2, 6)
+        ),
         *(f"p[style-name^='{name}'] => nav:fresh" for name in ("toc ", "table of figures")),
         *(
             f"p[style-name='{name}'] => pre:fresh"

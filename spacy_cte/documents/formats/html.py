@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding
@@ -40,8 +39,7 @@ def read(source: Source) -> Contents:
 
 def html_blocks(chunks: Iterable[str]) -> Iterator[Block]:
     page = _Page()
-    target: Any = page
-    parser = etree.HTMLParser(target=target, huge_tree=True)
+    parser = etree.HTMLParser(target=page, huge_tree=True)
     parser.feed("<body>")  # an empty page is no error
     for chunk in chunks:
         parser.feed(chunk)

@@ -37,24 +37,23 @@ class Line:
 
 def page_blocks(pages: Iterable[list[Line]]) -> Iterator[Block]:
     """A block a line. A sentence runs on over the end of a column or a page."""
-    held: tuple[Line, int, str] | None = None  # a line, its page and its text
+    held, held_page, held_text = None, 0, ""
     bullets: list[float] = []  # the left edges of the open lists
     for number, (page, neighbours) in enumerate(_with_neighbours(pages), 1):
         spacing = _line_spacing(page)
         for line, is_dropped in _body(page, neighbours, spacing):
             if is_dropped:
-                held = held and (held[0], held[1], close_lead_in(held[2]))
+                held_text = close_lead_in(held_text)
                 continue
             joint = "\n\n"
             if held:
-                joint = _joint(held[0], line, spacing, is_same_page=held[1] == number)
-                yield Block(
-                    held[2].replace(_SOFT_HYPHEN, "-" * _keeps_hyphen(held[0], line)) + joint,
-                    held[1],
-                )
-            held = line, number, _indent(line, bullets, opens_paragraph=joint == "\n\n") + line.text
+                joint = _joint(held, line, spacing, is_same_page=held_page == number)
+                hyphen = "" if line.text[0].islower() else "-"  # as in "Anglo-Saxon"
+                yield Block(held_text.replace(_SOFT_HYPHEN, hyphen) + joint, held_page)
+            indent = _indent(line, bullets, opens_paragraph=joint == "\n\n") if joint else ""
+            held, held_page, held_text = line, number, indent + line.text
     if held:
-        yield Block(held[2].replace(_SOFT_HYPHEN, "") + "\n", held[1])
+        yield Block(held_text.replace(_SOFT_HYPHEN, "") + "\n", held_page)
 
 
 def _with_neighbours(pages: Iterable[list[Line]]) -> Iterator[tuple[list[Line], list[Line]]]:
@@ -113,7 +112,8 @@ def _joint(line: Line, following: Line, spacing: float, *, is_same_page: bool) -
         return ""
     step = following.top - line.top
     smaller, larger = sorted((line.size, following.size))
-    is_new_type = larger > _SIZE_CHANGE * smaller or line.is_bold != following.is_bold
+    is_resized = larger > _SIZE_CHANGE * smaller and line.is_code == following.is_code
+    is_new_type = is_resized or line.is_bold != following.is_bold
     if is_new_type and not following.text[0].islower():
         return "\n\n"
     if not is_same_page or step < -line.size:
@@ -121,14 +121,10 @@ def _joint(line: Line, following: Line, spacing: float, *, is_same_page: bool) -
     return "\n\n" if step > _WIDER_GAP * spacing * larger else "\n"
 
 
-def _keeps_hyphen(line: Line, following: Line) -> bool:
-    return line.text.endswith(_SOFT_HYPHEN) and not following.text[0].islower()  # Anglo-Saxon
-
-
 def _indent(line: Line, bullets: list[float], *, opens_paragraph: bool) -> str:
     """Spaces for the depth of a list item. It updates `bullets`."""
     least, most = _INDENT_STEP
-    if not BULLET.match(line.text):
+    if line.is_bold or not BULLET.match(line.text):  # headings have numbers too
         if opens_paragraph and bullets and line.left < bullets[0] + least:
             bullets.clear()
         return "  " * len(bullets) * opens_paragraph

@@ -15,12 +15,17 @@ from .source import CHUNK, Contents, Source
 MAX_BLOCK = 5_000_000  # characters of one top-level paragraph, list, table or code block
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*[\r\n]+(?=#|[\w\"' -]+[:=]).*?[\r\n](?:\1|\.\.\.)[ \t]*(?=[\r\n]|$)",
+    r"\s*(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?=#|[\w\"' -]+[:=]).*?[\r\n](?:\1|\.\.\.)[ \t]*(?=[\r\n]|$)",
     re.DOTALL,
 )
-# Footnote marks, template tags, alert labels, task boxes and attribute lists.
+# Footnote marks, template tags, alert labels, task boxes, attribute lists and botched bold type.
 _EXTENSIONS = re.compile(
     r"\[\^[\w-]+\]:?|\{%[^{}]*%\}|\{\{[<%][^{}]*\}\}|^\[(?:![A-Z]+|[ xX])\]|\{[:#][^{}]*\}"
+    r"|(?<!\S)\*\*(?=\S)|(?<=\S)\*\*(?!\S)|^\*\*|\*\*$"
+)
+# Named in a sentence and never closed, these would swallow the rest of the page.
+_RAW_TEXT_TAG = re.compile(
+    r"<(?:script|style|title|textarea|iframe|xmp|plaintext|noembed|noframes)\b", re.IGNORECASE
 )
 
 
@@ -63,6 +68,8 @@ def _clean(inline: list[Token]) -> None:
     for token in inline:
         if token.type == "text":
             token.content = _EXTENSIONS.sub("", token.content)
+        elif token.type == "html_inline" and _RAW_TEXT_TAG.match(token.content):
+            token.type = "text"
     for token, following in pairwise(inline):
         # Markdown knows no "(a)" items, but its writers use them.
         if token.type == "softbreak" and BULLET.match(following.content):

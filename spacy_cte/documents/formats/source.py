@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from shutil import copyfileobj
-from tempfile import TemporaryFile
+from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
 from w3lib.encoding import read_bom
@@ -63,7 +63,7 @@ class Source:
         while line := text.readline(MAX_RECORD + 1):
             if len(line) > MAX_RECORD:
                 raise ValueError(f"a line is longer than {MAX_RECORD:,} characters")
-            if "\0\0" in line or line.count("\0") > 3:
+            if line.count("\0") > 3:
                 self.check_decoded(line, None)  # no text file, so its rows need not fail one by one
             yield line
 
@@ -71,10 +71,10 @@ class Source:
         """Refuse `text`, which starts on `line`, if it holds bytes that are not of the encoding."""
         if fault := _UNDECODED.search(text):
             place = f"line {line + text.count(chr(10), 0, fault.start())}" if line else "it"
-            raise ValueError(
-                f"{place} is not {self.encoding} text; save the file as UTF-8, or give --encoding "
-                "(cp1252 is usual on Windows)"
-            )
+            remedy = "save the file as UTF-8, or give --encoding"
+            if fault[0] == "\0":
+                raise ValueError(f"{place} holds NUL bytes. If it is text at all, {remedy}")
+            raise ValueError(f"{place} is not {self.encoding} text; {remedy} (cp1252 on Windows)")
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -82,7 +82,7 @@ class Source:
         if isinstance(self.stream.raw, io.FileIO) and self.stream.seekable():
             yield self.stream
             return
-        with TemporaryFile() as copy:
+        with NamedTemporaryFile() as copy:
             copyfileobj(self.stream, copy)
             copy.seek(0)
             yield copy

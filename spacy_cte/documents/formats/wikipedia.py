@@ -4,7 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
+from ...pipeline.boundaries import BULLET
+from .prose import close_lead_in
 from .rows import Row, read_rows
 from .source import MAX_RECORD, Contents, Source
 
@@ -51,7 +54,18 @@ def _parse(lines: list[str]) -> dict[str, str]:
     paragraphs = [html.unescape(line).strip() for line in lines[1:]]
     if paragraphs[:1] == [fields.get("title")]:
         del paragraphs[0]
-    cleaned = (
-        " ".join(_LEFTOVER_TAG.sub(" ", _LEFTOVER_NOTE.sub("", p)).split()) for p in paragraphs
+    paragraphs = list(filter(None, map(_without_tags, paragraphs)))
+    # The extractor drops lists and tables, so a colon announces only a quotation or a marked item.
+    text = "".join(
+        f"{paragraph if _is_announced(following) else close_lead_in(paragraph)}\n\n"
+        for paragraph, following in pairwise([*paragraphs, ""])
     )
-    return fields | {"text": "".join(f"{paragraph}\n\n" for paragraph in cleaned if paragraph)}
+    return fields | {"text": text}
+
+
+def _without_tags(paragraph: str) -> str:
+    return " ".join(_LEFTOVER_TAG.sub(" ", _LEFTOVER_NOTE.sub("", paragraph)).split())
+
+
+def _is_announced(paragraph: str) -> bool:
+    return paragraph.startswith(('"', "“")) or bool(BULLET.match(paragraph))

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding
@@ -112,8 +111,7 @@ def _end(element: _Element, prose: Prose) -> None:
 
 def _events(source: Source) -> Iterator[_Event]:
     collector = _Collector()
-    target: Any = collector
-    parser = etree.XMLParser(target=target, resolve_entities="internal", no_network=True)
+    parser = etree.XMLParser(target=collector, resolve_entities="internal", no_network=True)
     is_empty = True
     try:
         for chunk in source.chunks(html_body_declared_encoding(source.head())):
