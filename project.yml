@@ -9,13 +9,25 @@ vars:
   # A GPU's number, or -1 for the CPU.
   gpu_id: -1
   encoder: "sentence-transformers/all-MiniLM-L6-v2"
+  teacher_encoder: "FacebookAI/roberta-base"
+  # The raw sentences that the teacher labels.
+  distilled: 40000
+  # For `teach`: your labels (the line format or brat), the pipeline to start from, the name of the result.
+  labels: "assets/labels/causal/train.txt"
+  source: "en_cte"
+  name: "cte_taught"
+  teach_steps: 400
   # A knowledge base to put into the wheel, such as corpus/kb/wikidata.kb.
   bundle_kb: ""
 
 directories: ["assets", "configs", "corpus", "training", "metrics", "dist"]
 
 workflows:
-  all: [fetch, convert, check-leaks, mine-phrases, train-silver, train-gold, export, evaluate, package]
+  all:
+    [fetch, convert, mine-phrases, train-lg-silver, train-lg-gold, export-lg, distil, check-leaks,
+     train-silver, train-gold, export, evaluate, package, package-lg]
+  teach: [fetch, convert, teach-labels, export-taught, package-taught]
+  studies: [fetch, convert, check-leaks, train-silver, learning-curve, sizes]
   knowledge: [fetch-knowledge, build-kb, score-linking]
   ablation: [fetch, convert, check-leaks, mine-phrases, fetch-knowledge, build-kb, ablate]
   paper: [fetch, convert, check-leaks, mine-phrases, fetch-knowledge, build-kb, train-paper-silver, train-paper-gold]
@@ -31,7 +43,7 @@ commands:
     help: "Convert to DocBins, and report what each converter drops"
     script: ["python -m spacy_cte workflow convert assets corpus"]
     deps: [assets/tuples.tsv, assets/labels]
-    outputs: [corpus/train, corpus/dev, corpus/test, corpus/held_out.json]
+    outputs: [corpus/train/labelled.spacy, corpus/train/uncertain.spacy, corpus/dev, corpus/test, corpus/held_out.json]
 
   - name: check-leaks
     help: "Fail if a held-out sentence or a near copy is in training"
@@ -45,24 +57,50 @@ commands:
     deps: [assets/phrases.tsv, corpus/held_out.json]
     outputs: [corpus/phrases.tsv]
 
+  - name: train-lg-silver
+    help: "Train the teacher on the first round of model-made labels, and the treebank"
+    script:
+      - "python -m spacy train configs/lg_silver.cfg -o training/lg_silver --gpu-id ${vars.gpu_id} '--paths.encoder=${vars.teacher_encoder}'"
+    deps: [configs/lg_silver.cfg, corpus/train/labelled.spacy]
+    outputs: [training/lg_silver/model-last]
+
+  - name: train-lg-gold
+    help: "Train the teacher on all labels"
+    script: ["python -m spacy train configs/lg_gold.cfg -o training/lg_gold --gpu-id ${vars.gpu_id}"]
+    deps: [configs/lg_gold.cfg, corpus/train/uncertain.spacy, training/lg_silver/model-last]
+    outputs: [training/lg_gold/model-last]
+
+  - name: export-lg
+    help: "Export the teacher to int8 ONNX, and calibrate it"
+    script:
+      - "python -m spacy_cte workflow export training/lg_gold/model-last training/lg_fast --lexicon corpus/phrases.tsv --dev corpus/dev/labelled.spacy --dev corpus/dev/cteb.spacy"
+    deps: [training/lg_gold/model-last, corpus/phrases.tsv]
+    outputs: [training/lg_fast]
+
+  - name: distil
+    help: "Label raw sentences with the teacher's tuples and parses"
+    script: ["python -m spacy_cte workflow distil assets corpus training/lg_fast --size ${vars.distilled}"]
+    deps: [training/lg_fast]
+    outputs: [corpus/train/distilled.spacy]
+
   - name: train-silver
     help: "Train on silver and model-made labels, and the treebank"
     script:
       - "python -m spacy train configs/silver.cfg -o training/silver --gpu-id ${vars.gpu_id} '--paths.encoder=${vars.encoder}'"
-    deps: [configs/silver.cfg, corpus/train]
+    deps: [configs/silver.cfg, corpus/train/labelled.spacy]
     outputs: [training/silver/model-last]
 
   - name: train-gold
-    help: "Fine-tune with the training parts of CaRB dev and CTEB"
+    help: "Train on all labels, the teacher's, and the training parts of CaRB dev and CTEB"
     script:
       - "python -m spacy train configs/gold.cfg -o training/gold --gpu-id ${vars.gpu_id}"
-    deps: [configs/gold.cfg, training/silver/model-last]
+    deps: [configs/gold.cfg, corpus/train/distilled.spacy, training/silver/model-last]
     outputs: [training/gold/model-last]
 
   - name: export
-    help: "Export to int8 ONNX"
+    help: "Export to int8 ONNX, calibrate, and choose the threshold"
     script:
-      - "python -m spacy_cte workflow export training/gold/model-last training/fast --lexicon corpus/phrases.tsv"
+      - "python -m spacy_cte workflow export training/gold/model-last training/fast --lexicon corpus/phrases.tsv --dev corpus/dev/labelled.spacy --dev corpus/dev/cteb.spacy"
     deps: [training/gold/model-last, corpus/phrases.tsv]
     outputs: [training/fast]
 
@@ -86,6 +124,40 @@ commands:
     help: "Put the exported pipeline into en_cte/, and build the wheel"
     script: ["python -m spacy_cte workflow package training/fast dist '--kb=${vars.bundle_kb}'"]
     deps: [training/fast]
+
+  - name: package-lg
+    help: "Build the teacher's wheel, en_cte_lg"
+    script: ["python -m spacy package training/lg_fast dist --name cte_lg --build wheel --force"]
+    deps: [training/lg_fast]
+
+  - name: teach-labels
+    help: "Fine-tune on your labels, mixed with ours"
+    script:
+      - "python -m spacy_cte convert '${vars.labels}' -o corpus/train/user.spacy"
+      - "python -m spacy_cte workflow teach '${vars.source}' configs/gold.cfg corpus/train/user.spacy training/taught --steps ${vars.teach_steps} --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: export-taught
+    help: "Export the fine-tuned pipeline to int8 ONNX, and calibrate it"
+    script:
+      - "python -m spacy_cte workflow export training/taught training/taught_fast --dev corpus/dev/labelled.spacy --dev corpus/dev/cteb.spacy"
+    deps: [training/taught]
+    outputs: [training/taught_fast]
+
+  - name: package-taught
+    help: "Build the fine-tuned pipeline's wheel"
+    script: ["python -m spacy package training/taught_fast dist --name ${vars.name} --build wheel --force"]
+    deps: [training/taught_fast]
+
+  - name: learning-curve
+    help: "Plot dev F1 against the number of model-made labels; finished runs are kept"
+    script: ["python -m spacy_cte workflow study labels configs/gold.cfg training/studies --gpu-id ${vars.gpu_id}"]
+    deps: [configs/gold.cfg, training/silver/model-last]
+
+  - name: sizes
+    help: "Plot dev F1 against speed for smaller encoders; finished runs are kept"
+    script: ["python -m spacy_cte workflow study sizes configs/gold.cfg training/studies --gpu-id ${vars.gpu_id}"]
+    deps: [configs/gold.cfg, training/silver/model-last]
 
   - name: fetch-knowledge
     help: "Fetch and verify the graph extracts and the linking test sets"

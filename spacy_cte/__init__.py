@@ -2,10 +2,13 @@
 
 from spacy.tokens import Doc
 
+from .relations.annotations import Relation, register_relations
 from .tuples import DEFAULT_EXTENSION, Field, Tuple, register_extension
 
-__all__ = ["Field", "Tuple", "register_extension"]
+__all__ = ["Field", "Relation", "Tuple", "register_extension", "register_relations"]
 
 # Stored Docs are readable without a pipeline. Another package's `tuples` is left alone.
 if not Doc.has_extension(DEFAULT_EXTENSION):
     register_extension()
+if not Doc.has_extension("relations"):
+    register_relations()

@@ -182,8 +182,7 @@ def set_tuples(
     They are stored as plain data under the extension key of their anchor, with offsets
     relative to it. spaCy moves such keys when it joins or cuts Docs, so the tuples follow.
     """
-    prefix = _key(extension, 0)[:2]
-    for key in [k for k in doc.user_data if isinstance(k, tuple) and k[:2] == prefix]:
+    for key in _stored_keys(doc, extension):
         del doc.user_data[key]
     link_at = {link.start: link for link in links}
     for draft in drafts:
@@ -201,6 +200,16 @@ def set_tuples(
                 "confidence": draft.confidence,
             }
         )
+
+
+def copy_tuples(source: Doc, source_extension: str, target: Doc, extension: str) -> None:
+    """Replace the tuples of a Doc with those of another that has the same text."""
+    set_tuples(target, (), extension)
+    for key in _stored_keys(source, source_extension):
+        origin = key[2]
+        sentence = _char_span(source, origin, origin + 1).sent
+        extent = [sentence.start_char - origin, sentence.end_char - origin]
+        target.user_data[_key(extension, origin)] = source.user_data[key] | {"sentence": extent}
 
 
 def get_tuples(owner: Doc | Span, extension: str = DEFAULT_EXTENSION) -> list[Tuple]:
@@ -222,7 +231,7 @@ def get_tuples(owner: Doc | Span, extension: str = DEFAULT_EXTENSION) -> list[Tu
             )
         anchor = _char_span(doc, origin, origin + 1)
         if sentence is None or anchor.start >= sentence.end:
-            sentence = anchor.sent if doc.has_annotation("SENT_START") else doc[:]
+            sentence = _find_sentence(anchor, origin, entry)
         found += [_read_tuple(data, origin, anchor, sentence) for data in entry["tuples"]]
     return [item for item in found if item]
 
@@ -244,6 +253,22 @@ def to_draft(item: Tuple) -> Draft:
 def _key(extension: str, offset: int) -> Any:
     """The key that spaCy gives a token's extension."""
     return ("._.", extension + "_cte_data", offset, None)
+
+
+def _stored_keys(doc: Doc, extension: str) -> list[Any]:
+    prefix = _key(extension, 0)[:2]
+    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == prefix]
+
+
+def _find_sentence(anchor: Span, origin: int, entry: dict[str, Any]) -> Span:
+    """A Doc without sentences falls back on the one in which the tuple was found."""
+    doc = anchor.doc
+    if doc.has_annotation("SENT_START"):
+        return anchor.sent
+    if "sentence" not in entry:
+        return doc[:]
+    start, end = (origin + offset for offset in entry["sentence"])
+    return _char_span(doc, max(start, 0), min(end, doc[-1].idx + len(doc[-1])))
 
 
 def _text(field: Field | None) -> str:
@@ -307,7 +332,9 @@ def _widen(sentence: Span, fields: list[Field]) -> Span:
     first, last = min(span.start for span in spans), max(span.end for span in spans) - 1
     if sentence.start <= first and last < sentence.end:
         return sentence
-    return doc[min(sentence.start, doc[first].sent.start) : max(sentence.end, doc[last].sent.end)]
+    if doc.has_annotation("SENT_START"):
+        first, last = doc[first].sent.start, doc[last].sent.end - 1
+    return doc[min(sentence.start, first) : max(sentence.end, last + 1)]
 
 
 def _read_field(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from spacy.tokens import DocBin
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config
+from spacy.vocab import Vocab
 from toy_corpora import write_toy_assets
 
 from spacy_cte.corpus.convert import find_leaks
@@ -23,7 +25,7 @@ from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.entities import Entity
 from spacy_cte.models.backends import to_onnx, to_torch
 from spacy_cte.pipeline.argument import _to_batch as to_batch
-from spacy_cte.training import ablation
+from spacy_cte.training import ablation, studies
 from spacy_cte.training.release import build_wheel
 
 ROOT = Path(__file__).parent.parent
@@ -43,16 +45,17 @@ def project(tmp_path_factory, tiny_encoder):
     for name in ("configs", "spacy_cte", "en_cte"):
         shutil.copytree(ROOT / name, project / name)
     write_toy_assets(project / "assets", project / "toy archives")
+    archives = project / "toy archives"
+    run(project, "all", archives=archives, encoder=tiny_encoder, teacher_encoder=tiny_encoder)
+    return project
+
+
+def run(project, workflow, **variables):
     options = " ".join(f"--{name} {value}" for name, value in SHORT.items())
-    variables = {
-        "archives": project / "toy archives",
-        "encoder": tiny_encoder,
-    }
-    command = [sys.executable, "-m", "spacy", "project", "run", "all", "."]
+    command = [sys.executable, "-m", "spacy", "project", "run", workflow, "."]
     command += [f"--vars.{name}={value}" for name, value in variables.items()]
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "SPACY_CONFIG_OVERRIDES": options}
     subprocess.run(command, cwd=project, env=environment, check=True)
-    return project
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +88,38 @@ def test_the_wheel_holds_the_exported_pipeline(project, tmp_path):
     nlp = spacy.load(tmp_path / "en_cte/pipeline")
     assert nlp.get_pipe("cte_argument").labels == ("causal", "conditional", "spatial", "temporal")
     assert nlp(TEXT).has_annotation("DEP", require_complete=True)
+
+
+def test_the_teacher_has_its_own_wheel_and_labels_raw_text(project):
+    (wheel,) = (project / "dist").glob("en_cte_lg-*/dist/en_cte_lg-*.whl")
+    with zipfile.ZipFile(wheel) as files:
+        metadata = files.read(next(n for n in files.namelist() if n.endswith("METADATA"))).decode()
+    assert re.search(r"Requires-Dist: en.cte", metadata)
+    docs = list(DocBin().from_disk(project / "corpus/train/distilled.spacy").get_docs(Vocab()))
+    assert {doc.has_annotation("DEP") for doc in docs} == {True, False}
+    assert "Ada wraps the sea salt in paper." not in {doc.text for doc in docs}
+
+
+def test_teaching_adds_a_kind_and_packages_the_result(project):
+    (project / "mine.txt").write_text("Bo ran by bike.\n  Bo | ran | | means: by bike\n")
+    variables = {"labels": "mine.txt", "source": "training/fast", "teach_steps": 10}
+    run(project, "teach", archives=project / "toy archives", **variables)
+    assert (
+        spacy.load(project / "training/taught_fast").get_pipe("cte_argument").labels[-1] == "means"
+    )
+    assert list((project / "dist").glob("en_cte_taught-*/dist/*.whl"))
+
+
+def test_a_study_prunes_the_encoder_and_plots(project, tmp_path, monkeypatch):
+    monkeypatch.chdir(project)
+    monkeypatch.setattr(studies, "SIZES", ((1, 0.5),))
+    study = studies.Study(Path("configs/gold.cfg"), tmp_path, 100, -1)
+    study.base["training"] |= {"max_steps": 2}
+    study.base["training"]["optimizer"]["learn_rate"]["warmup_steps"] = 1
+    assert "| 1 layers, pruned |" in study.sizes() and (tmp_path / "sizes.png").exists()
+    (fast,) = tmp_path.glob("*/fast")
+    config = to_torch(spacy.load(fast)).get_pipe("transformer").model.transformer.config
+    assert (config.num_hidden_layers, config.intermediate_size) == (1, 512)
 
 
 def test_a_base_can_go_into_the_wheel(project, settings, tmp_path):

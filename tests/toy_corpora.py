@@ -77,8 +77,9 @@ def write_toy_assets(assets, archives):
     rows = [f"{name}\t\t{hashlib.md5(text.encode()).hexdigest()}\n" for name, text in files.items()]
     (assets / "tuples.tsv").write_text("".join(["path\turl\tmd5\n", *rows[:-1]]))
     (assets / "phrases.tsv").write_text("path\turl\tmd5\n" + rows[-1])
-    for name in ("held_out.txt", "train.jsonl", "dev.jsonl"):
-        (assets / "labels" / name).write_text("")
+    (assets / "labels/held_out.txt").write_text("")
+    for name in ("train", "uncertain", "items", "test_items"):
+        (assets / f"labels/{name}.jsonl").write_text("")
     sentence = "Ada wraps the sea salt in paper."
     record = {
         "file": "wikipedia/2021/wiki_00",
@@ -88,4 +89,5 @@ def write_toy_assets(assets, archives):
         "hash": hashlib.sha256(sentence.encode()).hexdigest()[:8],
         "tuples": [{"anchor": 4, "fields": [["subject", [[0, 3]]], ["relation", [[4, 9]]]]}],
     }
-    (assets / "labels/test.jsonl").write_text(json.dumps(record))
+    for name in ("dev", "test"):
+        (assets / f"labels/{name}.jsonl").write_text(json.dumps(record))

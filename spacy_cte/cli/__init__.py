@@ -4,12 +4,15 @@ import sys
 
 import typer
 
-from . import kb, workflow
+from . import kb, relations, workflow
 from .attention import attention
+from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
 from .kb_fetch import fetch
+from .paths import paths
 from .phrases import phrases
+from .silver import silver
 
 app = typer.Typer(
     help="Extract facts with their time, place and conditions from English text.",
@@ -19,10 +22,16 @@ app = typer.Typer(
 )
 app.command()(extract)
 app.command()(evaluate)
+app.command()(convert)
 app.command()(phrases)
+app.command()(silver)
+app.command()(paths)
 app.command()(attention)
 kb.app.command()(fetch)
 app.add_typer(kb.app, name="kb")
+app.add_typer(relations.app, name="relations")
+for step in relations.WORKFLOW_STEPS:
+    workflow.app.command()(step)
 app.add_typer(workflow.app, name="workflow")
 
 

@@ -3,22 +3,28 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import spacy
 import typer
 
 from ..corpus.assets import fetch_assets
 from ..corpus.benchmarks import read_carb, read_openie4
-from ..corpus.convert import convert_assets, find_leaks
+from ..corpus.convert import convert_assets, find_leaks, sample_unlabelled
+from ..corpus.docs import write_docs
 from ..corpus.splits import sentence_key
 from ..corpus.standoff import read_standoff
 from ..scoring.scorer import claims_of, score_claims
 from ..scoring.tuple_match import score_tuples
+from ..training import selection, teaching
 from ..training.ablation import run_ablation
+from ..training.distillation import label_with_teacher
 from ..training.release import build_wheel, export_pipeline
+from ..training.runs import use_device
+from ..training.studies import Study
 from .evaluate import report_scores
 from .kb import build_other_kbs, build_wikidata_kb, score_linking
+from .options import load_pipeline
 from .phrases import mine_wikipedia, score_phrases
 
 app = typer.Typer(help="Steps of the training workflow in project.yml.", no_args_is_help=True)
@@ -54,9 +60,53 @@ def check_leaks(corpus: Path) -> None:
 
 
 @app.command()
-def export(trained: Path, output: Path, lexicon: Path | None = None) -> None:
+def select(assets: Path, corpus: Path, model: str, size: int = 3000, pool: int = 9000) -> None:
+    """Print, as JSON Lines, the unlabelled sentences on which a pipeline is least sure."""
+    nlp = load_pipeline(model, {"cte_argument.threshold": selection.THRESHOLD})
+    for sentence in selection.pick_uncertain(nlp, sample_unlabelled(assets, corpus, pool), size):
+        typer.echo(json.dumps(asdict(sentence)))
+
+
+@app.command()
+def distil(assets: Path, corpus: Path, teacher: str, size: int = 40_000) -> None:
+    """Label raw sentences with a teacher's tuples and parses."""
+    texts = [sentence.text for sentence in sample_unlabelled(assets, corpus, size)]
+    docs = label_with_teacher(load_pipeline(teacher, {}), texts)
+    write_docs(docs, corpus / "train/distilled.spacy")
+
+
+@app.command()
+def export(
+    trained: Path,
+    output: Path,
+    lexicon: Path | None = None,
+    dev: Annotated[
+        list[Path] | None, typer.Option(help="Calibrate and choose the threshold on these sets.")
+    ] = None,
+) -> None:
     """Write a trained pipeline as int8 ONNX."""
-    export_pipeline(trained, output, lexicon)
+    export_pipeline(trained, output, lexicon, dev or ())
+
+
+@app.command()
+def teach(
+    source: str, config: Path, labels: Path, output: Path, steps: int = 400, gpu_id: int = -1
+) -> None:
+    """Fine-tune a pipeline on a user's labels, adding any new kind of constraint."""
+    use_device(gpu_id)
+    teaching.teach(source, config, labels, output, steps, gpu_id)
+
+
+@app.command()
+def study(
+    name: Literal["labels", "sizes"], config: Path, output: Path, steps: int = 600, gpu_id: int = -1
+) -> None:
+    """Plot the learning curve, or F1 against the encoder's speed; finished runs are kept."""
+    use_device(gpu_id)
+    runs = Study(config, output, steps, gpu_id)
+    table = runs.learning_curve() if name == "labels" else runs.sizes()
+    (output / f"{name}.md").write_text(table + "\n", encoding="utf-8")
+    typer.echo(table)
 
 
 @app.command()
@@ -98,6 +148,7 @@ def ablate(
     gpu_id: int = -1,
 ) -> None:
     """Train every row of the feature ablation, resuming, and write its table."""
+    use_device(gpu_id)
     table = run_ablation(config, output, seed, gpu_id)
     (output / "table.md").write_text(table, encoding="utf-8")
     typer.echo(table)

@@ -17,6 +17,7 @@ from ..claims import LabelledSentence
 from ..tuples import get_tuples, set_tuples
 from .benchmarks import read_carb, read_cteb, untype_loose_conditions
 from .docs import read_line_format_docs, to_doc, to_scoring_doc, write_docs
+from .pool import RawSentence, sample_sentences
 from .propbank import read_role_tables, roles_to_drafts
 from .retyping import STYLES, retype, vary_typing
 from .silver import read_cycleoie, read_tupleinf, restore_brackets
@@ -48,9 +49,21 @@ def convert_assets(assets: Path, output: Path) -> dict[str, Any]:
     return converter.report
 
 
+def read_held_out(corpus: Path, also: Iterable[str] = ()) -> HeldOut:
+    return HeldOut([*json.loads((corpus / HELD_OUT_FILE).read_text(encoding="utf-8")), *also])
+
+
+def sample_unlabelled(assets: Path, corpus: Path, size: int) -> list[RawSentence]:
+    """Raw sentences of the training documents that are neither held out nor labelled."""
+    vocab = spacy.blank("en").vocab
+    paths = (corpus / "train" / f"{name}.spacy" for name in ("labelled", "uncertain"))
+    labelled = (doc.text for path in paths for doc in DocBin().from_disk(path).get_docs(vocab))
+    return sample_sentences(assets, size, read_held_out(corpus, labelled))
+
+
 def find_leaks(corpus: Path) -> list[str]:
     """Training sentences that are held out, or nearly equal one that is."""
-    held_out = HeldOut(json.loads((corpus / HELD_OUT_FILE).read_text(encoding="utf-8")))
+    held_out = read_held_out(corpus)
     vocab = spacy.blank("en").vocab
     return [
         f"{path.name}: {sentence.text}"

@@ -22,7 +22,8 @@ def build_transformer_encoder(
     """spacy-transformers' model, trained in mixed precision with its word pieces frozen.
 
     `multi_grained` triples the width, with the word and sentence features of the paper.
-    `frozen_layers` at the bottom are not trained, which saves their backward pass.
+    `frozen_layers` at the bottom are not trained, which saves their backward pass; the last
+    layer always is.
     """
     shims = import_torch_module("shims")
     from spacy_transformers import TransformerModel

@@ -1,21 +1,17 @@
 """The paper's Table 3 on the small encoder: what each feature gains, and what it costs."""
 
-import json
-import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from statistics import mean, median, stdev
+from statistics import mean, stdev
 from typing import Any
 
 import spacy
-from spacy.training.initialize import init_nlp
-from spacy.training.loop import train
 from spacy.util import load_config
-from thinc.api import Config, require_gpu
+from thinc.api import Config
 
-from ..documents.files import replace_when_done
-from ..models.backends import to_onnx
-from ..scoring.evaluation import evaluate_pipeline, read_references
+from ..scoring.evaluation import read_references
+from .runs import processor_times, run_once
 
 _INTERNAL = ("word", "sentence", "phrase", "fusion")
 # Each row names the features that it switches off, or the setting that it changes.
@@ -31,7 +27,7 @@ ROWS: dict[str, dict[str, Any]] = {
 }
 _SPLITS = ("dev", "test")
 _COLUMNS = {"F1": "tuples_best_f", "AUC": "tuples_auc", "constraint F1": "constraints_f"}
-_TIMED_SENTENCES, _TIMED_ROUNDS = 200, 7
+_TIMED_SENTENCES = 200
 
 
 def row_config(base: Config, off: Sequence[str] = (), attention: str = "", kb: str = "") -> Config:
@@ -60,28 +56,17 @@ def row_config(base: Config, off: Sequence[str] = (), attention: str = "", kb: s
 
 def run_ablation(config_path: Path, output: Path, seeds: Sequence[int], gpu_id: int) -> str:
     """Train what `output` does not hold yet, and return the table in Markdown."""
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
     base = load_config(config_path)
     corpus = Path(base["paths"]["corpus"])
     results: dict[str, list[dict[str, Any]]] = {row: [] for row in ROWS}
+    sets = {split: corpus / split / "cteb.spacy" for split in _SPLITS}
     for seed in seeds:
         for row, changes in ROWS.items():
-            folder = output / row.replace(" ", "_")
-            path = folder / f"seed{seed}.json"
-            if not path.exists():
-                config = row_config(base, **changes)
-                config["system"]["seed"] = seed
-                nlp, _ = train(init_nlp(config, use_gpu=gpu_id), use_gpu=gpu_id)
-                references = {s: read_references(nlp, corpus / s / "cteb.spacy") for s in _SPLITS}
-                scores = {s: evaluate_pipeline(nlp, docs) for s, docs in references.items()}
-                folder.mkdir(parents=True, exist_ok=True)
-                if not (folder / "fast").exists():
-                    with replace_when_done(folder / "fast") as draft:
-                        to_onnx(nlp).to_disk(draft)
-                with replace_when_done(path) as draft:
-                    draft.write_text(json.dumps(scores), encoding="utf-8")
-            results[row].append(json.loads(path.read_text(encoding="utf-8")))
+            base["system"]["seed"] = seed
+            result = output / row.replace(" ", "_") / f"seed{seed}.json"
+            results[row].append(
+                run_once(partial(row_config, base, **changes), sets, result, gpu_id)
+            )
     return "\n".join(_table(results, _relative_times(output, corpus))) + "\n"
 
 
@@ -89,14 +74,8 @@ def _relative_times(output: Path, corpus: Path) -> dict[str, float]:
     """Each row's processor time in int8, over that of the row without features."""
     pipelines = {row: spacy.load(output / row.replace(" ", "_") / "fast") for row in ROWS}
     references = read_references(pipelines["full"], corpus / "test" / "cteb.spacy")
-    texts = [doc.text for doc in references[:_TIMED_SENTENCES]]
-    times: dict[str, list[float]] = {row: [] for row in ROWS}
-    for _ in range(_TIMED_ROUNDS):
-        for row, nlp in pipelines.items():
-            start = time.process_time()
-            list(nlp.pipe(texts))
-            times[row].append(time.process_time() - start)
-    return {row: median(times[row]) / median(times["no features"]) for row in ROWS}
+    times = processor_times(pipelines, [doc.text for doc in references[:_TIMED_SENTENCES]])
+    return {row: times[row] / times["no features"] for row in ROWS}
 
 
 def _table(results: dict[str, list[dict[str, Any]]], times: dict[str, float]) -> Iterator[str]:

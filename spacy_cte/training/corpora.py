@@ -4,6 +4,7 @@ import gc
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,23 +13,36 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
+from ..annotation import get_annotation, set_annotation
 from ..models.spans import sentence_words
 
 _PIECE = re.compile(r"[a-zA-Z]{1,10}|\d{1,3}|\S")
 
 
 @registry.readers("spacy_cte.Mixture.v1")
-def make_mixture(folder: Path, shares: dict[str, float]) -> Callable[[Language], Iterator[Example]]:
-    """Reads `<name>.spacy` for each name. A share of 2 is a corpus twice; 0.1, its first tenth."""
-    return partial(_read_mixture, folder=Path(folder), shares=shares)
+def make_mixture(
+    folder: Path, shares: dict[str, float], rehearsed: list[str] | None = None
+) -> Callable[[Language], Iterator[Example]]:
+    """Reads `<name>.spacy` for each name. A share of 2 is a corpus twice; 0.1, its first tenth.
+
+    The `rehearsed` corpora were labelled without the kinds of constraint that a user has added.
+    """
+    return partial(_read_mixture, folder=Path(folder), shares=shares, rehearsed=rehearsed or [])
 
 
-def _read_mixture(nlp: Language, folder: Path, shares: dict[str, float]) -> Iterator[Example]:
+def _read_mixture(
+    nlp: Language, folder: Path, shares: dict[str, float], rehearsed: list[str]
+) -> Iterator[Example]:
     for name, share in shares.items():
+        if not share:
+            continue
         stored = DocBin().from_disk(folder / f"{name}.spacy")
         wanted = round(share * len(stored))
         references = zip(range(wanted), stored.get_docs(nlp.vocab), strict=False)
         examples = [Example(_unannotated(nlp, doc), doc) for _, doc in references]
+        for doc in (example.reference for example in examples if name in rehearsed):
+            if annotation := get_annotation(doc):
+                set_annotation(doc, replace(annotation, silent=(*annotation.silent, "new_kinds")))
         yield from (examples[i % len(examples)] for i in range(wanted))
 
 

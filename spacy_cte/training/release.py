@@ -3,17 +3,28 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import spacy
 
 from ..models.backends import to_onnx
+from ..scoring.evaluation import read_references
+from .calibration import calibrate
+
+_THRESHOLD = "components.cte_argument.threshold"
 
 
-def export_pipeline(trained: Path, output: Path, lexicon: Path | None = None) -> None:
-    """Write the int8 pipeline, with the components that need no training added."""
+def export_pipeline(
+    trained: Path, output: Path, lexicon: Path | None = None, dev: Sequence[Path] = ()
+) -> None:
+    """Write the int8 pipeline, with the components that need no training added.
+
+    With `dev` sets, its confidence is calibrated and its threshold chosen on them.
+    """
     nlp = spacy.load(trained)
     if "phrase_marker" not in nlp.component_names:
         marker: Any = nlp.add_pipe("phrase_marker", before="transformer")
@@ -28,9 +39,18 @@ def export_pipeline(trained: Path, output: Path, lexicon: Path | None = None) ->
         license="See docs/model-card.md",
     )
     fast = to_onnx(nlp)
-    shutil.rmtree(output, ignore_errors=True)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    fast.to_disk(output)
+    with TemporaryDirectory() as folder:
+        if dev:
+            fast.to_disk(folder)
+            fast = spacy.load(folder, config={_THRESHOLD: 0.0})
+            threshold = calibrate(
+                fast, [doc for path in dev for doc in read_references(fast, path)]
+            )
+            fast.to_disk(folder)
+            fast = spacy.load(folder, config={_THRESHOLD: threshold})
+        shutil.rmtree(output, ignore_errors=True)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        fast.to_disk(output)
 
 
 def build_wheel(pipeline: Path, project: Path, output: Path, kb: Path | None = None) -> None:

@@ -86,7 +86,7 @@ class EncoderShim(HFShim):
         self._model.get_input_embeddings().requires_grad_(False)
         if self.frozen_layers:
             self._model.embeddings.requires_grad_(False)
-            self._model.encoder.layer[: self.frozen_layers].requires_grad_(False)
+            self._model.encoder.layer[:-1][: self.frozen_layers].requires_grad_(False)
         # Dropout of attention weights rules out the fused kernel, and draws many random numbers.
         for name, module in self._model.named_modules():
             if name.endswith("attention.self.dropout"):
