@@ -23,6 +23,7 @@ def subjects(graph):
     [
         ("Ada Byrne", "Ada Byrne"),
         ("Dr Ada Byrne", "Ada Byrne"),
+        ("the Irish Prime Minister Ada Byrne", "Ada Byrne"),
         ("Norvex", "Norvex"),
         ("Paris", "Paris"),
         ("The Bank of Ghana", "the Bank of Ghana"),
@@ -38,13 +39,14 @@ def test_full_names_merge_across_documents(first, second):
 
 @pytest.mark.parametrize(
     "phrase",
-    """He|It|They|Smith|Okafor|Mara|Mr Qwertz|President Qwertz|Captain Byrne|the company|The Company
-    |Tenants|the Prime Minister|the Supreme Court|Some Norwegians|Ada Byrne's dog|Monday""".split(
-        "|"
-    ),
+    [
+        *("He", "It", "They", "Smith", "Okafor", "Mara", "Van der Berg", "Captain Byrne"),
+        *("Mr Qwertz", "President Qwertz", "the company", "The Company", "Tenants", "Monday"),
+        *("the Irish President", "the Supreme Court", "Some Norwegians", "Ada Byrne's dog"),
+    ],
 )
 def test_other_phrases_stay_in_their_document(phrase):
-    labels = clause(phrase.strip(), "won")
+    labels = clause(phrase, "won")
     graph = graph_of(labels, labels)
     assert len(subjects(graph)) == len(graph.facts) == 2
 
@@ -136,7 +138,7 @@ def test_facts_that_differ_in_a_field_stay_apart(change):
     [
         (["the company"], 2),
         (["him"], 2),
-        (["Smith"], 2),
+        (["McDonald"], 2),
         (["tugs", "L: there"], 2),
         (["tugs", "A: the union"], 2),
         (["tugs", "T: last year"], 2),

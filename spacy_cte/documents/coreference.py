@@ -33,7 +33,7 @@ def _clusters(doc: Doc) -> list[list[Span]]:
     # fastcoref keeps its clusters as character offsets.
     if Doc.has_extension(CLUSTER_PREFIX):
         for cluster in doc._.get(CLUSTER_PREFIX) or ():
-            spans = (doc.char_span(*place, alignment_mode="expand") for place in cluster if place)
+            spans = (doc.char_span(a, b, alignment_mode="expand") for a, b in filter(None, cluster))
             clusters.append([span for span in spans if span])
     return clusters
 

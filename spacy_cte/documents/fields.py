@@ -32,7 +32,7 @@ def status(record: Record) -> str:
         record["modality"],
         record["mood"] != STATEMENT and record["mood"],
     ]
-    return " ".join(filter(None, reasons)) or ASSERTED
+    return " ".join(reason for reason in reasons if reason) or ASSERTED
 
 
 def qualifier_columns(record: Record) -> dict[str, str | None]:

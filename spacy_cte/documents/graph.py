@@ -1,9 +1,9 @@
 """From records to a graph: nodes that merge across documents, and facts with their evidence."""
 
+import pickle
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any, NamedTuple
 
 from ..claims import SPATIAL, TEMPORAL
@@ -91,17 +91,18 @@ FACT_PROPERTIES: dict[str, type] = {
 
 def build_graph(records: Iterable[Record]) -> Graph:
     """Of a document that comes in several versions, the last counts."""
-    documents: dict[Any, list[Record]] = {}
+    documents: dict[Any, list[bytes]] = {}  # a record is several times smaller when packed
     for record in keep_latest([records]):
-        documents.setdefault(document_key(record), []).append(record)
-    finders = {key: DocumentNodes(group) for key, group in documents.items()}
-    entities = entities_by_name(
-        chain.from_iterable(finders[key].linked_names(group) for key, group in documents.items())
-    )
-    graph = Graph()
+        documents.setdefault(document_key(record), []).append(pickle.dumps(record))
+    finders, linked_names = {}, set[tuple[str, Node]]()
+    for key, packed in documents.items():
+        group = list(map(pickle.loads, packed))
+        finders[key] = DocumentNodes(group)
+        linked_names.update(finders[key].linked_names(group))
+    graph, entities = Graph(), entities_by_name(sorted(linked_names))
     for key in list(documents):
         finder = finders.pop(key)
-        for record in documents.pop(key):
+        for record in map(pickle.loads, documents.pop(key)):
             _add(graph, record, finder, entities)
     for fact in graph.facts.values():
         fact.evidence = list(dict.fromkeys(fact.evidence))

@@ -19,9 +19,10 @@ _PRONOUNS = frozenset(
 _PARTICLES = frozenset(
     "of the and & for in on upon de da di du del der den la le van von bin ibn al el y".split()
 )
+_SURNAME_PARTICLES = frozenset("van von de da di du".split())
 # These say nothing of who is meant, so "Dr Ada Byrne" is Ada Byrne.
 _TITLES = frozenset(
-    """mr mrs ms miss mx dr prof professor sir dame president vice prime minister chancellor
+    """mr mrs ms miss mx dr prof professor sir dame president minister chancellor
     senator sen governor gov mayor rep judge coach ceo chairman""".split()
 )
 # These may belong to a name, as in "General Motors".
@@ -36,7 +37,7 @@ _OFFICES = (_TITLES | _RANKS).union(
     constitution constitutional council county court defence defense department deputy directors
     district education executive federal finance financial force foreign government group health
     high home house interior king ministry national navy office operating parliament party police
-    queen representatives senate service state supreme treasury university""".split()
+    prime queen representatives senate service state supreme treasury university vice""".split()
 )
 _CALENDAR = frozenset(
     """january february march april may june july august september october november december
@@ -64,11 +65,14 @@ def is_pronoun(text: str) -> bool:
 
 
 def without_titles(text: str) -> str:
-    """Without a leading article or title: "the President Ada Byrne" is "Ada Byrne"."""
-    words = text.split()
-    while len(words) > 1 and (words[0].lower() == "the" or name_key(words[0]) in _TITLES):
-        del words[0]
-    return " ".join(words)
+    """Without a leading article or title: "the Irish Prime Minister Ada Byrne" is "Ada Byrne"."""
+    words, start = text.split(), 0
+    for position, key in enumerate(map(name_key, words[:-1]), 1):
+        if key in _TITLES or (key == "the" and position == 1):
+            start = position
+        elif not (key in _OFFICES or key in PLACE_OF or key in ("us", "uk", "former")):
+            break
+    return " ".join(words[start:])
 
 
 class Names:
@@ -95,8 +99,11 @@ class Names:
         keys = [name_key(word) for word in words if word not in _PARTICLES]
         if all(key in _OFFICES or key in _CALENDAR or key.isdigit() for key in keys):
             return None
-        if name != text and name_key(text.split()[-len(words) - 1]) in _TITLES and len(keys) == 1:
-            return None  # "Mr Byrne", "Dr van Dijk"
+        if keys[-1] in _TITLES:
+            return None  # "the Irish President" is another person in another year
+        has_title = name != text and name_key(text.split()[-len(words) - 1]) in _TITLES
+        if (has_title and len(keys) == 1) or (len(keys) == 2 and keys[0] in _SURNAME_PARTICLES):
+            return None  # "Mr Byrne", "Van Dijk"
         if len(keys) == 1:
             return name if self._stands_alone(name) else None
         if keys[0] in _RANKS and len(keys) == 2 and keys[1] in _personal_names():
@@ -110,9 +117,9 @@ class Names:
             return True
         if key in _WELL_KNOWN:
             return word not in self._surnames or key not in _personal_names()
-        if key in STOP_WORDS or key in ordinary_words() or key in PLACE_OF or len(key) < 2:
+        if key in STOP_WORDS or key in ordinary_words() or len(key) < 2:
             return False
-        if word in self._surnames:
+        if word in self._surnames or key in PLACE_OF or key.removesuffix("s") in PLACE_OF:
             return False
         return word in self._places or key not in _personal_names()
 

@@ -97,7 +97,7 @@ class DocumentNodes:
         else:
             node = Node(stable_id("p", self._key, words.casefold()), words, NodeKind.PHRASE)
         needs_context = node.kind == NodeKind.PRONOUN or (
-            node.kind == NodeKind.PHRASE and (words.istitle() or bool(_POINTING.search(words)))
+            node.kind == NodeKind.PHRASE and _leans_on_text(words)
         )
         return Mention(node, preposition, needs_context)
 
@@ -109,6 +109,11 @@ class DocumentNodes:
                     for words in (node.label, split_preposition(field["text"])[1]):
                         if name := self._names.full_name(words):
                             yield name_id(name), node
+
+
+def _leans_on_text(words: str) -> bool:
+    is_short_name = all(word[0].isupper() for word in words.split())
+    return is_short_name or bool(_POINTING.search(words))
 
 
 def name_id(name: str) -> str:

@@ -53,7 +53,8 @@ def write_brat(records: Iterable[Record], folder: Path) -> None:
 
 def _join_quotes(records: list[Record]) -> tuple[str, dict[int, int]]:
     """One line for each sentence, or run of overlapping ones; and how far each start has moved."""
-    pieces, shifts, length, end = [], {}, 0, -1
+    pieces: list[str] = []
+    shifts, length, end = {}, 0, -1
     for start, quote in sorted({(r["sentence_offsets"][0], r["sentence"]) for r in records}):
         if start >= end:
             if pieces:

@@ -1,7 +1,7 @@
 // The graph: a fact is a label on the arrow from its subject to its object.
 
 const FACTS_A_TURN = 6; // of one node, before the next node has its turn
-const MAX_LABEL = 30;
+const MAX_LABEL = 26;
 const ruler = document.createElement("canvas").getContext("2d");
 
 const endsOf = (fact) => ["subject", "object"].map((label) => partOf(fact, label)?.node);
@@ -78,7 +78,7 @@ function drawGraph(facts, actions, frame) {
   });
   const boxes = [...nodes.values(), ...edges.map((edge) => edge.box)];
   const links = edges.flatMap(({ from, to, box }) => [from, to].filter(Boolean).map((end) => [end, box]));
-  layOut(boxes, links, Math.min(2, Math.max(0.7, frame.clientWidth / frame.clientHeight || 1)));
+  layOut(boxes, links, Math.max(frame.clientWidth - 170, 700), Math.max(frame.clientHeight - 70, 460));
 
   const standing = ({ status, negated }) =>
     `${status[0] === "asserted" ? "" : "qualified"} ${negated ? "negated" : ""}`;

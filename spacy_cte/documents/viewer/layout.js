@@ -1,32 +1,43 @@
 // Places boxes so that linked ones lie close and none overlap. The same input gives the same picture.
 
-const LAYOUT_STEPS = 260;
+const LAYOUT_STEPS = 400;
 const BOX_GAP = 14;
+const MAX_STRETCH = 2.5;
 
-/** Sets `x` and `y`, the centre, of each {width, height}. `aspect` is the shape to fill. */
-function layOut(boxes, links, aspect) {
+/** Sets `x` and `y`, the centre, of each {width, height}, to fill an area of that size. */
+function layOut(boxes, links, width, height) {
   boxes.forEach((box, index) => {
     const radius = 40 * Math.sqrt(index + 0.5);
     const angle = index * Math.PI * (3 - Math.sqrt(5));
     Object.assign(box, { x: radius * Math.cos(angle), y: radius * Math.sin(angle) });
   });
-  for (let step = 0; step < LAYOUT_STEPS; step++) {
-    const heat = 1 - step / LAYOUT_STEPS;
-    for (const box of boxes) Object.assign(box, { dx: (-0.03 * box.x) / aspect, dy: -0.03 * box.y * aspect });
-    eachPair(boxes, (a, b) => {
-      const x = a.x - b.x, y = a.y - b.y;
-      push(a, b, x, y, 170 / (x * x + y * y + 50));
-    });
-    for (const [a, b] of links) push(a, b, a.x - b.x, a.y - b.y, -0.2);
-    for (const box of boxes) {
-      const scale = Math.min(1, (60 * heat) / (Math.hypot(box.dx, box.dy) || 1));
-      box.x += box.dx * scale;
-      box.y += box.dy * scale;
-    }
-    // Boxes may pass through one another while the picture untangles.
-    if (heat < 0.4) separate(boxes);
-  }
+  for (let step = 0; step < LAYOUT_STEPS; step++) relax(boxes, links, 1 - step / LAYOUT_STEPS);
+  stretch(boxes, "x", width);
+  stretch(boxes, "y", height);
   for (let step = 0; step < LAYOUT_STEPS && separate(boxes); step++);
+}
+
+/** One step: all repel, links attract, and the pull to the centre grows once knots have opened. */
+function relax(boxes, links, heat) {
+  const pull = 0.07 * Math.min(1, 2 * (1 - heat));
+  for (const box of boxes) Object.assign(box, { dx: -pull * box.x, dy: -pull * box.y });
+  eachPair(boxes, (a, b) => {
+    const x = a.x - b.x, y = a.y - b.y;
+    const square = x * x + y * y + 50;
+    push(a, b, x, y, (80 / square) * (1 + 4000 / square));
+  });
+  for (const [a, b] of links) push(a, b, a.x - b.x, a.y - b.y, -0.2);
+  for (const box of boxes) {
+    const scale = Math.min(1, (60 * heat) / (Math.hypot(box.dx, box.dy) || 1));
+    box.x += box.dx * scale;
+    box.y += box.dy * scale;
+  }
+}
+
+function stretch(boxes, axis, length) {
+  const places = boxes.map((box) => box[axis]);
+  const factor = Math.min(MAX_STRETCH, length / (Math.max(...places) - Math.min(...places) || 1));
+  for (const box of boxes) box[axis] *= factor;
 }
 
 function eachPair(boxes, visit) {
