@@ -114,6 +114,7 @@ def _describe(error: ValidationError) -> str:
     if first["loc"] == ("schema_version",):
         if first["type"] == "less_than_equal":
             return f"is a record of version {first['input']}. Upgrade en-cte"
-        return "is not a saved tuple. Run `spacy-cte extract` on documents first"
+        if first["type"] == "missing":
+            return "is not a saved tuple. Run `spacy-cte extract` on documents first"
     place = ".".join(map(str, first["loc"]))
     return f"is not a valid record: {place}{': ' if place else ''}{first['msg']}"
