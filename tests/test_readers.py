@@ -19,6 +19,7 @@ from spacy_cte.documents import cutting
 from spacy_cte.documents.cutting import Block, cut_passages
 from spacy_cte.documents.formats import docx as docx_format
 from spacy_cte.documents.formats import markdown, source
+from spacy_cte.documents.formats.html import html_blocks
 from spacy_cte.documents.passages import Document, Failure, Passage, ReadOptions
 from spacy_cte.documents.readers import find_sources, read_passages
 from spacy_cte.pipeline.boundaries import sentence_starts
@@ -288,6 +289,13 @@ def test_markdown_reads_alike_in_stretches_of_any_size(tmp_path_factory, size):
         patch.setattr(source, "CHUNK", size)
         patch.setattr(markdown, "CHUNK", size)
         assert sentences(read_passages([str(path)])) == RULES
+
+
+@given(st.integers(1, 400))
+def test_html_reads_alike_in_chunks_of_any_size(size):
+    page = HTML.replace("<li>paint", "</p></li><!-- </p> It is hidden. --><li>paint")
+    chunks = [page[start : start + size] for start in range(0, len(page), size)]
+    assert sentences(cut_passages(Document("a", "a"), html_blocks(chunks))) == RULES
 
 
 def test_markup_may_declare_its_encoding(read):

@@ -30,6 +30,7 @@ _FURNITURE_NAMES = re.compile(
     r"|breadcrumbs?|toc|cookies?[-_](?:banner|notice|consent|bar)|advert|advertisement|skip-link"
     r"|sr-only|visually-hidden|headerlink|mw-editsection"
 )
+_LAST_END_TAG = re.compile(r".*(</(?:p|li|div|tr|h[1-6])>)", re.DOTALL | re.IGNORECASE)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
@@ -39,13 +40,33 @@ def read(source: Source) -> Contents:
 
 def html_blocks(chunks: Iterable[str]) -> Iterator[Block]:
     page = _Page()
-    parser = etree.HTMLParser(target=page, huge_tree=True)
-    parser.feed("<body>")  # an empty page is no error
+    parser = _start_parser(page, [])
     for chunk in chunks:
+        # A parser keeps all that it was fed, so a fresh one takes over after an end tag.
+        if found := _LAST_END_TAG.match(chunk):
+            parser.feed(chunk[: found.start(1)])
+            depth = len(page.open)
+            parser.feed(found[1])
+            if len(page.open) < depth:  # else it stood in a comment or in something left out
+                parser = _start_parser(page, page.open, replacing=parser)
+            chunk = chunk[found.end() :]
         parser.feed(chunk)
         yield from page.prose.take()
     parser.close()
     yield from page.prose.take(is_final=True)
+
+
+def _start_parser(
+    page: "_Page", tags: list[str], replacing: etree.HTMLParser | None = None
+) -> etree.HTMLParser:
+    """A parser that stands inside `tags`."""
+    page.is_muted, page.open = True, []
+    if replacing:
+        replacing.close()
+    parser = etree.HTMLParser(target=page, huge_tree=True)
+    parser.feed("<body>" + "".join(f"<{tag}>" for tag in tags if tag not in ("html", "body")))
+    page.is_muted = False
+    return parser
 
 
 class _Page:
@@ -53,17 +74,21 @@ class _Page:
 
     def __init__(self) -> None:
         self.prose = Prose()
-        self._open: list[str] = []
+        self.open: list[str] = []
+        self.is_muted = False  # while one parser takes over from another
         self._n_content = 0  # open elements that hold the page's own content
         self._n_skipped = 0  # open elements, from the outermost that is left out
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if self.is_muted:
+            self.open.append(tag)
+            return
         if self._n_skipped or self._is_left_out(tag, attributes):
             if not self._n_skipped and tag in _BLOCKS:
                 self.prose.leave_out()
             self._n_skipped += 1
             return
-        self._open.append(tag)
+        self.open.append(tag)
         self._n_content += tag in _CONTENT
         if tag in _BLOCKS:
             self.prose.end_paragraph()
@@ -76,10 +101,12 @@ class _Page:
             self.prose.add_picture()
 
     def end(self, tag: str) -> None:
+        if self.is_muted:
+            return
         if self._n_skipped:
             self._n_skipped -= 1
             return
-        self._open.pop()
+        self.open.pop()
         self._n_content -= tag in _CONTENT
         if tag in _HEADINGS and not self.prose.depth:
             self.prose.end_heading()
@@ -102,7 +129,7 @@ class _Page:
         # A heading's or a section's id is made from its words, which may well be "Navigation".
         own_id = "" if tag in _HEADINGS or self._n_content or tag == "section" else "id"
         names = f"{attributes.get('class', '')} {attributes.get(own_id, '')}".lower().split()
-        is_footnote_mark = tag == "a" and self._open[-1:] == ["sup"]
+        is_footnote_mark = tag == "a" and self.open[-1:] == ["sup"]
         return bool(
             tag in _NO_PROSE
             or (tag in _FURNITURE_OUTSIDE_CONTENT and not self._n_content)

@@ -15,7 +15,8 @@ from .source import CHUNK, Contents, Source
 MAX_BLOCK = 5_000_000  # characters of one top-level paragraph, list, table or code block
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?=#|[\w\"' -]+[:=]).*?[\r\n](?:\1|\.\.\.)[ \t]*(?=[\r\n]|$)",
+    r"\s*(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?=#|[\w\"' -]+[:=])"
+    r".*?[\r\n](?:\1|\.\.\.)[ \t]*(?=[\r\n]|$)",
     re.DOTALL,
 )
 # Footnote marks, template tags, alert labels, task boxes, attribute lists and botched bold type.
