@@ -1,11 +1,14 @@
 import socket
+import subprocess
 import sys
 
 import pytest
 from traps import Traps, write_documents
 
 from spacy_cte.documents import cluster
-from spacy_cte.documents.extractor import Extractor, PipelineSettings
+from spacy_cte.documents.batches import make_batches
+from spacy_cte.documents.extractor import Crash, Extractor, PipelineSettings
+from spacy_cte.documents.passages import Document, Passage
 from spacy_cte.documents.runner import extract_files
 
 
@@ -18,6 +21,7 @@ def traps(tmp_path_factory):
 def address(traps):
     """A cluster of two nodes with one CPU each, which never looks beyond loopback."""
     environment = traps.environment | {
+        "ORT_DISABLE_TELEMETRY": "1",
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: keep to loopback
     }
@@ -43,24 +47,24 @@ def address(traps):
 def test_two_nodes_give_the_local_output_though_a_worker_is_killed(address, traps, tmp_path):
     cues = dict.fromkeys(range(16), "Dawdle") | {8: "Killonce"}
     folder = write_documents(tmp_path / "in", cues, 16)
-    settings = PipelineSettings(str(traps.model))
-    report = extract_files([folder], tmp_path / "ray.jsonl", settings=settings, ray=address)
-    extract_files([folder], tmp_path / "local.jsonl")
-    assert (traps.state / "killed").exists() and report.records >= 16 and not report.problems
+    command = [sys.executable, "-m", "spacy_cte", "extract", folder, "-m", traps.model]
+    command += ["-o", tmp_path / "ray.jsonl", "--ray", address]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    report = extract_files([folder], tmp_path / "local.jsonl")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", report.summary() + "\n")
+    assert (traps.state / "killed").exists() and report.records >= 16
     assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
     pipelines = {tuple(call[:3]) for call in traps.calls()}
     assert len({node for _, node, _ in pipelines}) == 2
     assert len({process for process, _, _ in pipelines}) == len(pipelines) <= 3
 
 
-def test_a_document_that_keeps_killing_its_worker_is_set_aside(address, traps, tmp_path):
-    folder = write_documents(tmp_path / "in", {0: "Killalways"}, 2)
-    settings, notices = PipelineSettings(str(traps.model)), []
-    report = extract_files(
-        [folder], tmp_path / "out.jsonl", settings=settings, ray=address, on_notice=notices.append
-    )
-    assert [notice.doc_id for notice in notices] == [str(folder / "00.txt")]
-    assert "keeps killing" in notices[0].message and report.records
+def test_ray_does_not_retry_a_fatal_document_for_ever(address, traps):
+    batches = list(make_batches([Passage(Document("id", "-"), 0, "Killalways sold the boat.")]))
+    with cluster.connect(address, gpu=False):
+        extractor = Extractor(PipelineSettings(str(traps.model)))
+        [(_, reply)] = cluster.run_on_ray(batches, extractor, 1)
+    assert isinstance(reply, Crash)  # which the runner treats as it does a local one
 
 
 def test_gpus_that_the_cluster_lacks_are_not_waited_for(address):
