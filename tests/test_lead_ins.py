@@ -21,7 +21,7 @@ def lead_ins(text):
         "These are banned, as follows.\n(A) Kites.\n(B) Drones.",
         "A keeper may not—\n\nTether a goat; or\n\nThe like.",
         "You must not:\n\nRun in the hall.\n\nShout at staff.",
-        "No visitor to the reserve may, without a permit from the warden:\nLight fires;\nPick fungi.",
+        "No visitor to the reserve may, without a permit to do so:\nLight fires;\nPick fungi.",
     ],
 )
 def test_two_items_under_one_lead_in(text):

@@ -185,11 +185,12 @@ def test_the_fast_path_imports_no_pytorch():
         "from importlib.metadata import EntryPoint\n"
         "load = EntryPoint.load\n"
         "EntryPoint.load = lambda e: None if 'spacy_transformers' in e.value else load(e)\n"
-        "import spacy; print(spacy.load('en_cte')('The cat ate the fish.')._.tuples)"
+        "import spacy; host = spacy.blank('en'); host.add_pipe('cte')\n"
+        "for nlp in spacy.load('en_cte'), host: print(nlp('The cat ate the fish.')._.tuples)"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", code], text=True)
-        == "[The cat ate the fish]\n"
+        == "[The cat ate the fish]\n" * 2
     )
 
 

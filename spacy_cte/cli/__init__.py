@@ -8,11 +8,13 @@ from . import kb, relations, workflow
 from .attention import attention
 from .convert import convert
 from .evaluate import evaluate
+from .export import export
 from .extract import extract
 from .kb_fetch import fetch
 from .paths import paths
 from .phrases import phrases
 from .silver import silver
+from .view import view
 
 app = typer.Typer(
     help="Extract facts with their time, place and conditions from English text.",
@@ -21,6 +23,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(extract)
+app.command()(export)
+app.command()(view)
 app.command()(evaluate)
 app.command()(convert)
 app.command()(phrases)
