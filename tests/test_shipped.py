@@ -1,5 +1,6 @@
 """The shipped weights, as users call them."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -225,3 +226,12 @@ def test_the_attention_figure(shipped, tmp_path):
     assert (maps["sparse"][~is_mean] == maps["dense"][~is_mean]).all()
     draw_attention(shipped, sentence, tmp_path / "attention.png")
     assert (tmp_path / "attention.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_telemetry_is_switched_off_before_onnx_runtime_is_imported():
+    code = "import os, sys, spacy_cte\n"
+    code += "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], env=clean, text=True) == "1 False\n"
+    )

@@ -12,7 +12,7 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config, require_gpu
 
-from ..documents.files import replace_when_done
+from ..documents.files import draft_folder, replace_when_done
 from ..models.backends import to_onnx
 from ..scoring.evaluation import evaluate_pipeline, read_references
 
@@ -34,8 +34,9 @@ def run_once(
         nlp, _ = train(init_nlp(make_config(), use_gpu=gpu_id), use_gpu=gpu_id)
         scores = {name: evaluate_pipeline(nlp, read_references(nlp, p)) for name, p in sets.items()}
         if not (result.parent / "fast").exists():
-            with replace_when_done(result.parent / "fast") as draft:
-                to_onnx(nlp).to_disk(draft)
+            with draft_folder(result.parent / "fast") as folder:
+                to_onnx(nlp).to_disk(folder / "fast")
+                (folder / "fast").rename(result.parent / "fast")
         with replace_when_done(result) as draft:
             draft.write_text(json.dumps(scores), encoding="utf-8")
     return json.loads(result.read_text(encoding="utf-8"))
