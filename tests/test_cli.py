@@ -3,7 +3,10 @@ import subprocess
 import sys
 
 import pytest
+import spacy
 from conftest import LABELS
+from spacy.tokens import Span
+from spacy.training import Example
 from typer.testing import CliRunner
 
 from spacy_cte.cli import app
@@ -146,6 +149,33 @@ def test_an_empty_folder_is_an_error(tmp_path):
 def test_a_gpu_that_is_not_there_is_one_error(memo, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert "GPU" in str(run("extract", memo, "--gpu").exception)
+
+
+def test_a_joined_pipeline_takes_the_settings(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cte", name="facts", config={"extension": "facts"})
+    nlp.to_disk(tmp_path / "joined")
+    arguments = ["extract", "-m", tmp_path / "joined", "--no-split-lists"]
+    [record] = parse(run(*arguments, input="The farm sells eggs and honey.").stdout)
+    assert record["object"]["text"] == "eggs and honey"
+
+
+def test_relations_come_from_components_that_are_saved_disabled(tiny_encoder, tmp_path):
+    nlp = spacy.blank("en")
+    finder = nlp.add_pipe("syntax_re", config={"model": {"encoder": str(tiny_encoder)}})
+    reference = nlp.make_doc("Ivo runs Zed")
+    reference.ents = [Span(reference, 0, 1, "name"), Span(reference, 2, 3, "name")]
+    finder.initialize(lambda: [Example(reference.copy(), reference)], labels=["runs"])
+    ruler = nlp.add_pipe("entity_ruler", name="ner", first=True)
+    ruler.add_patterns([{"label": "name", "pattern": name} for name in ("Ivo", "Zed")])
+    nlp.select_pipes(disable=["ner", "syntax_re"])
+    nlp.to_disk(tmp_path / "model")
+    arguments = ["extract", "--relations", "-m", tmp_path / "model", "--date", "2020"]
+    result = run(*arguments, "--threshold", 0, input="So Ivo runs Zed.")
+    found = {(r["text"], r["head"]["offsets"][0][0], r["doc_date"]) for r in parse(result.stdout)}
+    assert found == {("runs(Ivo, Zed)", 3, "2020"), ("runs(Zed, Ivo)", 12, "2020")}
+    assert result.stderr == "2 relations from 1 document.\n"
+    assert "JSON Lines" in str(run(*arguments, "-o", tmp_path / "out.ttl").exception)
 
 
 def test_evaluate_scores_sentences_alone_or_joined(tmp_path):

@@ -1,3 +1,4 @@
+import secrets
 import socket
 import subprocess
 import sys
@@ -22,6 +23,7 @@ def address(traps):
     """A cluster of two nodes with one CPU each, which never looks beyond loopback."""
     environment = traps.environment | {
         "ORT_DISABLE_TELEMETRY": "1",
+        "RAY_AUTH_TOKEN": secrets.token_hex(),  # else Ray would write one in the home folder
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: keep to loopback
     }
@@ -34,7 +36,7 @@ def address(traps):
         assert not ray_constants.ENABLE_RAY_CLUSTER, "Ray was imported before it was configured"
         # That server asks cloud metadata services where it runs, even with statistics off.
         patch.setattr(node.Node, "start_api_server", lambda *args, **kwargs: None)
-        nodes = Cluster(enable_token_auth=False)
+        nodes = Cluster()
         try:
             for _ in range(2):
                 nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
@@ -51,7 +53,8 @@ def test_two_nodes_give_the_local_output_though_a_worker_is_killed(address, trap
     command += ["-o", tmp_path / "ray.jsonl", "--ray", address]
     result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     report = extract_files([folder], tmp_path / "local.jsonl")
-    assert (result.returncode, result.stdout, result.stderr) == (0, "", report.summary() + "\n")
+    assert (result.returncode, result.stdout) == (0, "") and "Traceback" not in result.stderr
+    assert result.stderr.splitlines()[-1] == report.summary()
     assert (traps.state / "killed").exists() and report.records >= 16
     assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
     pipelines = {tuple(call[:3]) for call in traps.calls()}

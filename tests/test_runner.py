@@ -142,6 +142,13 @@ def test_a_small_input_starts_one_worker(traps, tmp_path, out):
     assert (traps.state / "log").read_text().count("Workers") == 1
 
 
+def test_progress_shows_only_on_request(tmp_path, out, capsys):
+    folder = write_documents(tmp_path / "in", n_documents=1)
+    for progress in (False, True):
+        extract_files([folder], out, progress=progress)
+        assert ("/6.04k" in capsys.readouterr().err) == progress
+
+
 def test_new_words_do_not_stay_in_a_worker(shipped):
     extractor = Extractor(PipelineSettings())
     extractor.nlp = shipped

@@ -34,6 +34,8 @@ def connect(address: str, gpu: bool) -> Iterator[int]:
 
     is_ours = not ray.is_initialized()
     if is_ours:
+        # Ray prints a worker's death on standard output, among the records, and has no option.
+        ray._private.worker._worker_logs_enabled = False
         ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
     try:
         with _quiet("ray.data"):
@@ -47,6 +49,7 @@ def connect(address: str, gpu: bool) -> Iterator[int]:
     finally:
         if is_ours:
             ray.shutdown()
+            ray._private.worker._worker_logs_enabled = True
 
 
 def run_on_ray(

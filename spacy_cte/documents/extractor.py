@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -78,11 +79,15 @@ class Extractor:
     @cached_property
     def nlp(self) -> Language:
         settings = self.settings
-        component = "syntax_re" if settings.relations else "cte_argument"
+        chosen = {
+            "threshold": settings.threshold,
+            "split_lists": settings.split_lists,
+            "kb": settings.kb and str(settings.kb.resolve()),
+        }
         overrides = {
-            f"{component}.threshold": settings.threshold,
-            "cte_argument.split_lists": settings.split_lists,
-            "wikidata_linker.kb": settings.kb and str(settings.kb.resolve()),
+            f"{self._owner(name)}.{name}": value
+            for name, value in chosen.items()
+            if value is not None
         }
         return load_pipeline(settings.model, overrides, settings.relations)
 
@@ -111,5 +116,23 @@ class Extractor:
         return None
 
     def extract(self, batch: Batch) -> bytes:
-        with self.nlp.memory_zone():  # or the vocabulary would grow with the input
+        inner = [getattr(component, "pipeline", None) for _, component in self.nlp.pipeline]
+        with ExitStack() as zones:
+            for nlp in [self.nlp, *inner]:
+                if isinstance(nlp, Language):
+                    zones.enter_context(nlp.memory_zone())  # or its vocabulary would keep growing
             return pack(extract_batch(self.nlp, batch, self.settings.relations))
+
+    def _owner(self, setting: str) -> str:
+        """The component that has a setting."""
+        if self.settings.relations and setting == "threshold":
+            return "syntax_re"
+        return self._joined_name or ("wikidata_linker" if setting == "kb" else "cte_argument")
+
+    @cached_property
+    def _joined_name(self) -> str | None:
+        """Of the `cte` component, if the pipeline is someone else's with the extractor added."""
+        if self.settings.model == PipelineSettings.model:
+            return None  # known without loading it twice
+        nlp = spacy.load(self.settings.model)
+        return next((n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == "cte"), None)
