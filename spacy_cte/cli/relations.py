@@ -81,7 +81,7 @@ def train(
     corpora = [read_sentences(path) for path in silver or ()]
     output.mkdir(parents=True, exist_ok=True)
     _use_gpu(gpu_id)
-    learner = start_learner(encoder, architecture.value, start)
+    learner = start_learner(encoder, architecture.value, start, seed)
     recipe, pretraining = Recipe(epochs=epochs), PRETRAINING
     if learner.network.architecture == "markers":
         if entities:

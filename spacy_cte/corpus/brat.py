@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from io import StringIO
 from itertools import combinations
 from pathlib import Path
 
@@ -67,7 +68,7 @@ def read_brat(path: Path) -> list[BratDocument]:
 
 
 def _read_document(path: Path) -> BratDocument:
-    lines = read_named_text(path).split("\n")
+    lines = StringIO(read_named_text(path), newline=None)
     document = BratDocument(path, read_named_text(path.with_suffix(".txt")))
     references: dict[str, int] = {}
     for number, line in enumerate(lines, 1):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -128,7 +128,7 @@ class RelationClassifier(TrainablePipe):
 
     @property
     def shim(self) -> RelationShim:
-        return self.model.shims[0]
+        return cast(RelationShim, self.model.shims[0])
 
     def add_label(self, label: str) -> int:
         if not isinstance(label, str):

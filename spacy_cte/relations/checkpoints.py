@@ -18,7 +18,9 @@ Stored = dict[str, Any]
 _NETWORKS: dict[str, Any] = {"pairs": PairNetwork, "markers": MarkerNetwork}
 
 
-def from_hub(encoder: str, architecture: Architecture) -> tuple[RelationNetwork, Tokenizer]:
+def from_hub(
+    encoder: str, architecture: Architecture, seed: int | None = None
+) -> tuple[RelationNetwork, Tokenizer]:
     """An untrained network on a pre-trained encoder, given by its name or folder."""
     if architecture not in _NETWORKS:
         raise ValueError(f'architecture must be "pairs" or "markers", not {architecture!r}.')
@@ -29,6 +31,8 @@ def from_hub(encoder: str, architecture: Architecture) -> tuple[RelationNetwork,
     tokenizer = AutoTokenizer.from_pretrained(encoder).backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
+    if seed is not None:
+        torch.manual_seed(seed)
     return _build(transformer, architecture), tokenizer
 
 

@@ -2,12 +2,16 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from io import StringIO
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import numpy
 import spacy
-from spacy.tokens import Doc, Span
+from spacy.attrs import SENT_START
+from spacy.language import Language
+from spacy.tokens import Span
 
 from ..corpus.brat import BratDocument, read_brat
 from ..corpus.silver import restore_brackets
@@ -23,9 +27,10 @@ FORMAT_VERSION = 1
 def read_sentences(path: Path) -> list[Sentence]:
     """A brat file or folder; anything else is read as JSON Lines."""
     if path.is_dir() or path.suffix == ".ann":
-        return [sentence for document in read_brat(path) for sentence in _from_brat(document)]
-    sentences = []
-    for number, line in enumerate(read_named_text(path).split("\n"), 1):
+        nlp = spacy.blank("en")
+        return [sentence for item in read_brat(path) for sentence in _from_brat(nlp, item)]
+    sentences: list[Sentence] = []
+    for number, line in enumerate(StringIO(read_named_text(path), newline=None), 1):
         try:
             sentences += _from_record(json.loads(line)) if line.strip() else []
         except json.JSONDecodeError as error:
@@ -79,7 +84,7 @@ def _sentence(
     for row in ner:
         match row:
             case [int(a), int(b), str(kind)] if offset <= a <= b < offset + len(words):
-                entities[a, b] = Entity(a - offset, b - offset + 1, kind)
+                entities[a, b] = Entity(a - offset, b - offset + 1, kind.strip())
             case _:
                 raise ValueError(
                     f"the entity {row} is not [first word, last word, type] with words "
@@ -87,33 +92,29 @@ def _sentence(
                 )
     for row in rows:
         match row:
-            case [int(a), int(b), int(c), int(d), str(label), *_] if label:
+            case [int(a), int(b), int(c), int(d), str(label), *_] if label.strip():
                 if not {(a, b), (c, d)} <= entities.keys():
                     raise ValueError(f'the relation {row[:5]} joins words that are not in "ner".')
-                relations.append((entities[a, b], entities[c, d], label))
+                relations.append((entities[a, b], entities[c, d], label.strip()))
             case _:
                 raise ValueError(f"the relation {row} is not [first, last, first, last, label].")
     return Sentence.build(map(restore_brackets, words), entities.values(), relations, exhaustive)
 
 
-def _from_brat(document: BratDocument) -> Iterator[Sentence]:
+def _from_brat(nlp: Language, document: BratDocument) -> list[Sentence]:
     """An entity grows to whole words and over its gaps. Sentences that a relation joins are one."""
-    doc = spacy.blank("en").make_doc(document.text)
-    spans: dict[str, Any] = {
-        name: _cover(doc, min(entity.offsets)[0], max(entity.offsets)[1], entity.type)
-        for name, entity in document.entities.items()
+    doc = nlp.make_doc(document.text)
+    spans: dict[str, Span | None] = {
+        name: doc.char_span(min(e.offsets)[0], max(e.offsets)[1], e.type, alignment_mode="expand")
+        for name, e in document.entities.items()
     }
     spans |= {name: spans.get(event.trigger) for name, event in document.events.items()}
-    links = [(spans.get(r.head), spans.get(r.tail), r.type) for r in document.relations]
-    links = [(head, tail, label) for head, tail, label in links if head and tail]
-    for group in [*([span] for span in spans.values() if span), *(link[:2] for link in links)]:
-        for token in doc[min(s.start for s in group) + 1 : max(s.end for s in group)]:
-            token.is_sent_start = False
-    yield from (
-        sentence
-        for sentence, _ in to_sentences(split_sentences(doc), filter(None, spans.values()), links)
-    )
-
-
-def _cover(doc: Doc, start: int, end: int, label: str) -> Span | None:
-    return doc.char_span(start, end, label, alignment_mode="expand")
+    entities = list(filter(None, spans.values()))
+    ends = [(spans.get(r.head), spans.get(r.tail), r.type) for r in document.relations]
+    links = [(head, tail, label) for head, tail, label in ends if head and tail]
+    starts = numpy.zeros(len(doc), dtype="int64")
+    for one, other in [*((span, span) for span in entities), *(link[:2] for link in links)]:
+        starts[min(one.start, other.start) + 1 : max(one.end, other.end)] = -1
+    unsigned: Any = starts.astype("uint64")
+    doc = split_sentences(doc.from_array([SENT_START], unsigned))
+    return [sentence for sentence, _ in to_sentences(doc, entities, links)]

@@ -25,14 +25,16 @@ NAME = "syntax_re"
 _MODELS = {"pairs": "spacy_cte.PairScorer.v1", "markers": "spacy_cte.MarkerScorer.v1"}
 
 
-def start_learner(encoder: str, architecture: Architecture, pipeline: str | None = None) -> Any:
+def start_learner(
+    encoder: str, architecture: Architecture, pipeline: str | None = None, seed: int = 0
+) -> Any:
     """An untrained network on `encoder`, or else the trained one of a pipeline."""
     require_train_extra()
     from .checkpoints import from_hub
     from .learner import Learner
 
     if not pipeline:
-        return Learner(*from_hub(encoder, architecture))
+        return Learner(*from_hub(encoder, architecture, seed))
     source = get_classifier(spacy.load(pipeline))
     return Learner(source.shim.learner.network, source.shim.tokenizer, source.schema)
 

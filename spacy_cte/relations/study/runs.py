@@ -29,6 +29,7 @@ class Study:
         self.output, self.assets = output, Path(self.config["paths"]["assets"])
         folder = Path(self.config["paths"]["corpus"])
         self.corpora = Corpora(self.assets, folder, self.config["corpora"])
+        self._digests: dict[str, str] = {}
         self._loaded: dict[str, Any] = {}  # the last pre-trained learner, with its cache
 
     def grid(self, row: Row, seeds: Sequence[int], domains: Sequence[str], split: Split) -> Grid:
@@ -45,7 +46,7 @@ class Study:
         name, path = _digest(key), self.output / f"encoders/{_digest(key)}.bin"
         if name not in self._loaded:
             self._loaded.clear()
-            learner = Learner(*from_hub(key["encoder"], key["architecture"]))
+            learner = Learner(*from_hub(key["encoder"], key["architecture"], key.get("seed", 0)))
             if path.exists():
                 stored: Any = srsly.msgpack_loads(path.read_bytes())
                 learner = Learner(restore(stored), learner.tokenizer, Schema(**stored["schema"]))
@@ -86,14 +87,16 @@ class Study:
             return key
         recipe = replace(PRETRAINING, **self.config["pretraining"] | row.get("pretraining", {}))
         return key | {
-            "corpora": [
-                [_digest(self.corpora.path(name).read_text(encoding="utf-8")), size]
-                for name, size in row["corpora"].items()
-            ],
+            "corpora": [[self._corpus_digest(name), size] for name, size in row["corpora"].items()],
             "recipe": asdict(recipe),
             "entity_types": bool(row.get("entity_types")),
             "seed": seed if self.config["model"]["pretrain_each_seed"] else 0,
         }
+
+    def _corpus_digest(self, name: str) -> str:
+        if name not in self._digests:
+            self._digests[name] = _digest(self.corpora.path(name).read_text(encoding="utf-8"))
+        return self._digests[name]
 
     def _scores(self, row: Row, seed: int, domain: str, split: Split) -> list[float]:
         descriptions = dict(self.config["descriptions"]) if row.get("descriptions") else None
