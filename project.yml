@@ -28,6 +28,8 @@ workflows:
      train-silver, train-gold, export, evaluate, package, package-lg]
   teach: [fetch, convert, teach-labels, export-taught, package-taught]
   studies: [fetch, convert, check-leaks, train-silver, learning-curve, sizes]
+  relations: [fetch-relations, train-relations, score-relations, ship-relations]
+  relation-study: [fetch-relations, relation-paths, relation-grid, relation-sweep, relation-trials]
   knowledge: [fetch-knowledge, build-kb, score-linking]
   ablation: [fetch, convert, check-leaks, mine-phrases, fetch-knowledge, build-kb, ablate]
   paper: [fetch, convert, check-leaks, mine-phrases, fetch-knowledge, build-kb, train-paper-silver, train-paper-gold]
@@ -116,6 +118,9 @@ commands:
       - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/silver/model-last --no-split-lists -o metrics/carb_silver.json"
       - "python -m spacy_cte evaluate corpus/test/cteb.spacy -m training/fast --no-split-lists -o metrics/cteb.json"
       - "python -m spacy_cte evaluate corpus/test/labelled.spacy -m training/fast -o metrics/labelled.json"
+      - "python -m spacy_cte evaluate corpus/test/labelled_lower_case.spacy -m training/fast -o metrics/lower_case.json"
+      - "python -m spacy_cte evaluate corpus/test/labelled_curly_quotes.spacy -m training/fast -o metrics/curly_quotes.json"
+      - "python -m spacy_cte evaluate corpus/test/labelled_no_stop.spacy -m training/fast -o metrics/no_stop.json"
       - "python -m spacy_cte evaluate corpus/test/ewt.spacy -m training/fast -o metrics/ewt.json"
     deps: [training/fast, corpus/test]
     outputs: [metrics/ewt.json]
@@ -196,3 +201,50 @@ commands:
       - "python -m spacy evaluate training/paper_gold/model-best corpus/test/cteb.spacy -o metrics/paper.json --gpu-id ${vars.gpu_id}"
     deps: [configs/paper_gold.cfg, training/paper_silver/model-last]
     outputs: [training/paper_gold/model-best]
+
+  - name: fetch-relations
+    help: "Fetch CrossRE, SciERC, the packed arcs, Wikipedia and the Wikidata extracts"
+    script:
+      - "python -m spacy_cte workflow fetch assets/relations.tsv '--archives=${vars.archives}'"
+      - "python -m spacy_cte workflow fetch assets/knowledge.tsv '--archives=${vars.archives}'"
+
+  - name: train-relations
+    help: "Pre-train and train ner and syntax_re on all CrossRE domains"
+    script: ["python -m spacy_cte workflow relation-study shipped configs/relations.cfg training/relations --gpu-id ${vars.gpu_id}"]
+    deps: [configs/relations.cfg]
+    outputs: [training/relations/pipeline]
+
+  - name: ship-relations
+    help: "Add ner and syntax_re, disabled, to en_cte/, and build the wheel"
+    script:
+      - "python -m spacy_cte workflow ship-relations training/relations/pipeline en_cte/pipeline"
+      - "python -m spacy_cte workflow package en_cte/pipeline dist '--kb=${vars.bundle_kb}'"
+    no_skip: true
+
+  - name: score-relations
+    help: "Score ner and syntax_re on CrossRE's test sets"
+    script: ["python -m spacy_cte workflow score-relations assets -m training/relations/pipeline -o metrics/relations.json"]
+    deps: [training/relations/pipeline]
+    outputs: [metrics/relations.json]
+
+  - name: relation-paths
+    help: "Plot the dependency paths between CrossRE's related entities"
+    script:
+      - "python -m spacy_cte paths assets/crossre/news-train.json assets/crossre/politics-train.json assets/crossre/science-train.json assets/crossre/music-train.json assets/crossre/literature-train.json assets/crossre/ai-train.json -o metrics/paths.png"
+    outputs: [metrics/paths.png]
+
+  - name: relation-grid
+    help: "The 6 x 6 CrossRE grid; finished runs are kept"
+    script: ["python -m spacy_cte workflow relation-study grid configs/relations.cfg training/relations --gpu-id ${vars.gpu_id}"]
+
+  - name: relation-sweep
+    help: "Dev scores against the amount of silver data; finished runs are kept"
+    script: ["python -m spacy_cte workflow relation-study sweep configs/relations.cfg training/relations --gpu-id ${vars.gpu_id}"]
+
+  - name: relation-trials
+    help: "Recipes beyond the paper, on dev; finished runs are kept"
+    script: ["python -m spacy_cte workflow relation-study trials configs/relations.cfg training/relations --gpu-id ${vars.gpu_id}"]
+
+  - name: relation-paper
+    help: "The grid in the paper's setting; needs a GPU"
+    script: ["python -m spacy_cte workflow relation-study grid configs/relations_paper.cfg training/relations_paper --gpu-id ${vars.gpu_id}"]

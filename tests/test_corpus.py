@@ -120,3 +120,8 @@ def test_a_carb_sentence_never_changes_sides():
     assert {split_of(s, keys, set()) for s in sentences} == {"test"}
     assert {split_of(s, set(), keys) for s in sentences} == {"train", "dev"}
     assert {split_of(s, set(), set()) for s in sentences} == {"train", "dev", "test"}
+
+
+def test_a_dotted_capital_i_is_grounded(blank):
+    (doc,) = labelled_docs(blank, "Bo left İzmir.\n  Bo | left | İzmir")
+    assert doc._.tuples[0].object.text == "İzmir"

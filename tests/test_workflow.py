@@ -88,6 +88,7 @@ def test_the_wheel_holds_the_exported_pipeline(project, tmp_path):
     nlp = spacy.load(tmp_path / "en_cte/pipeline")
     assert nlp.get_pipe("cte_argument").labels == ("causal", "conditional", "spatial", "temporal")
     assert nlp(TEXT).has_annotation("DEP", require_complete=True)
+    assert nlp.disabled == ["ner", "syntax_re"]
 
 
 def test_the_teacher_has_its_own_wheel_and_labels_raw_text(project):

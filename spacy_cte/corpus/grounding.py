@@ -82,11 +82,11 @@ class Grounder:
     def _cut(self, label: str, text: str) -> list[Piece]:
         """The pieces of a field, each of which occurs in the sentence."""
         if self.verbatim:
-            pieces = [words for p in text.lower().split(GAP) if (words := _WORD.findall(p))]
+            pieces = [words for piece in text.split(GAP) if (words := _lower_words(piece))]
             if not all(map(self._starts, pieces)):
                 raise UngroundedError(f"{label} is not in the sentence", text)
             return pieces
-        words, pieces, missing = _WORD.findall(text.lower()), [], []
+        words, pieces, missing = _lower_words(text), [], []
         for word in words:
             if pieces and self._starts([*pieces[-1], word]):
                 pieces[-1].append(word)
@@ -174,6 +174,11 @@ def find_anchor(doc: Doc, draft: Draft) -> int:
     if not candidates:
         raise UngroundedError("an implied relation has no object")
     return candidates[0]
+
+
+def _lower_words(text: str) -> list[str]:
+    """Split first: in lower case, `İ` gains a mark at which a word would end."""
+    return [word.lower() for word in _WORD.findall(text)]
 
 
 def _gap(end: int, start: int) -> int:

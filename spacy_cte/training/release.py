@@ -11,7 +11,9 @@ from typing import Any
 
 import spacy
 
+from ..documents.files import draft_folder
 from ..models.backends import to_onnx
+from ..relations.pipelines import add_relations
 from ..scoring.evaluation import read_references
 from .calibration import calibrate
 
@@ -59,8 +61,12 @@ def build_wheel(pipeline: Path, project: Path, output: Path, kb: Path | None = N
     linker.bundle(kb)
     shipped = project / "en_cte" / "pipeline"
     if pipeline.resolve() != shipped.resolve():
-        shutil.rmtree(shipped, ignore_errors=True)
-        shutil.copytree(pipeline, shipped)
+        with draft_folder(shipped) as folder:
+            draft = shutil.copytree(pipeline, folder / "pipeline")
+            if (shipped / "syntax_re").exists() and not (draft / "syntax_re").exists():
+                add_relations(draft, shipped)  # their encoder is their own, so they stay valid
+            shutil.rmtree(shipped, ignore_errors=True)
+            draft.rename(shipped)
     linker.to_disk(shipped / "wikidata_linker")
     shutil.rmtree(project / "build", ignore_errors=True)  # setuptools would reuse its old files
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir"]

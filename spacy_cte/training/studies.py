@@ -16,7 +16,7 @@ from ..scoring.evaluation import read_references
 from .runs import Scores, processor_times, run_once
 
 SHARES = (0.0, 0.33, 1.0)  # of the second round of labels
-SIZES = ((2, 1.0), (3, 1.0), (4, 0.5), (4, 1.0), (6, 0.5), (6, 1.0))  # layers, feed-forward share
+SIZES = ((2, 1.0), (3, 1.0), (4, 1.0), (6, 0.5), (6, 1.0))  # layers, feed-forward share
 _FULL_SIZE = SIZES[-1]
 _MEASURES = {"tuple F1": "tuples_best_f", "constraint F1": "constraints_f"}
 _TIMED_SENTENCES = 150
