@@ -11,7 +11,7 @@ vars:
   encoder: "sentence-transformers/all-MiniLM-L6-v2"
   teacher_encoder: "FacebookAI/roberta-base"
   # The raw sentences that the teacher labels.
-  distilled: 40000
+  distilled: 50000
   # For `teach`: your labels (the line format or brat), the pipeline to start from, the name of the result.
   labels: "assets/labels/causal/train.txt"
   source: "en_cte"

@@ -20,6 +20,14 @@ PREPOSITIONS = frozenset(
 DETERMINERS = frozenset("a an the".split())
 LIST_JOINERS = frozenset(", ; and & as well plus both but also not only nor neither".split())
 
+# Verbs whose object clause is someone's claim, as stems of their forms.
+_REPORTING_VERB = re.compile(
+    r"(?:say|said|tell|told|think|thought|writ|wrote|believ|claim|alleg|argu|assert|insist|suggest"
+    r"|stat|report|announc|declar|warn|estimat|predict|suspect|fear|contend|maintain|testif[yi]"
+    r"|admit|admitt|confess|acknowledg|conclud|add|expect|hop|feel|felt)(?:e|e?s|ed|ing)?",
+    re.IGNORECASE,
+)
+
 FOCUS_ADVERBS = ("only", "just", "merely", "simply")  # "not only" negates nothing
 
 _NEGATED_RELATION = re.compile(
@@ -50,6 +58,10 @@ def is_negative(subject: str, relation: str, object: str) -> bool:
     return any(
         [_NEGATED_RELATION.search(relation), *map(_NEGATIVE_PHRASE.match, (subject, object))]
     )
+
+
+def is_reporting_verb(word: str) -> bool:
+    return bool(_REPORTING_VERB.fullmatch(word))
 
 
 def opens_condition(text: str) -> bool:

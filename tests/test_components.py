@@ -202,3 +202,29 @@ def test_a_doubtful_word_leaves_no_hole_in_a_field():
     begin, inside, doubtful = [0, 1, 0], [0, 0, 1], [0.6, 0, 0.4]
     probabilities = numpy.pad([begin, doubtful, inside], ((0, 0), (0, 8)))
     assert best_path(probabilities, numpy.zeros(3, dtype=bool)).tolist() == [1, 2, 2]
+
+
+def test_guards_attribute_a_reported_clause_but_not_a_relative_one(blank):
+    def attribution(text, heads, deps):
+        doc = Doc(blank.vocab, words=text.split(), heads=heads, deps=deps.split())
+        report = Draft(1, [Part("subject", [0]), Part("relation", [1]), Part("object", [2, 3, 4])])
+        inner = Draft(4, [Part("subject", [3]), Part("relation", [4])])
+        apply_guards(doc, [report, inner])
+        return inner.tokens("attribution")
+
+    assert attribution("Bo said that Al lied", [1, 1, 4, 4, 1], "nsubj ROOT mark nsubj ccomp") == [
+        0
+    ]
+    assert attribution("Bo added fees Al pays", [1, 1, 1, 4, 2], "nsubj ROOT obj nsubj acl") == []
+
+
+def test_guards_take_a_negator_out_of_the_object(blank):
+    deps = "nsubj cop advmod advmod ROOT".split()
+    doc = Doc(blank.vocab, words="We are mostly not busy".split(), heads=[4] * 5, deps=deps)
+    draft = Draft(1, [Part("subject", [0]), Part("relation", [1]), Part("object", [2, 3, 4])])
+    apply_guards(doc, [draft])
+    assert (draft.tokens("relation"), draft.tokens("object"), draft.negated) == (
+        [1, 3],
+        [2, 4],
+        True,
+    )

@@ -235,3 +235,31 @@ def test_telemetry_is_switched_off_before_onnx_runtime_is_imported():
     assert (
         subprocess.check_output([sys.executable, "-c", code], env=clean, text=True) == "1 False\n"
     )
+
+
+def test_it_extracts_with_the_parser_disabled(shipped):
+    # The tokenizer's special cases leave stale subtree edges, which crashed the guards.
+    texts = [f"{'Mr. Lee, e.g., ' * n}didn't say (a.k.a. :)) it won't rain." for n in range(40)]
+    assert any(doc._.tuples for doc in shipped.pipe(texts, disable=["parser"]))
+
+
+def test_every_item_of_a_long_list_is_banned(shipped):
+    items = "".join(f"\n({number}) Sell ticket {number};" for number in range(1, 100))
+    tuples = shipped("The club shall not:" + items * 5)._.tuples
+    assert len(tuples) == 495 and {(t.subject.text, t.modality) for t in tuples} == {
+        ("The club", "prohibition")
+    }
+    assert tuples[3].sentence.text.startswith("The club shall not:")
+
+
+def test_items_under_if_are_one_condition(shipped):
+    text = (
+        "A lender may waive the fee if:\n(1) The borrower is over 65; and\n(2) The loan is small."
+    )
+    (claim,) = [item for item in shipped(text)._.tuples if item.mood == "statement"]
+    assert "over 65; and (2) The loan is small" in claim.constraints[0].text
+
+
+def test_a_duty_to_do_one_of_two_items_keeps_the_choice(shipped):
+    (claim,) = shipped("The tenant must:\n(a) pay the rent; or\n(b) leave the flat.")._.tuples
+    assert claim.text == "The tenant must pay the rent or (b) leave the flat [modality: obligation]"

@@ -68,7 +68,7 @@ def select(assets: Path, corpus: Path, model: str, size: int = 3000, pool: int =
 
 
 @app.command()
-def distil(assets: Path, corpus: Path, teacher: str, size: int = 40_000) -> None:
+def distil(assets: Path, corpus: Path, teacher: str, size: int = 50_000) -> None:
     """Label raw sentences with a teacher's tuples and parses."""
     texts = [sentence.text for sentence in sample_unlabelled(assets, corpus, size)]
     docs = label_with_teacher(load_pipeline(teacher, {}), texts)

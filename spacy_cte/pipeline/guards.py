@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from spacy.tokens import Doc, Token
 
 from ..claims import CONDITIONAL, HYPOTHETICAL, NEGATING_MODALITIES
-from ..drafts import OBJECT, RELATION, SUBJECT, Draft, Part
-from ..lexicon import FOCUS_ADVERBS, is_negative
+from ..drafts import ATTRIBUTION, OBJECT, RELATION, SUBJECT, Draft, Part
+from ..lexicon import FOCUS_ADVERBS, is_negative, is_reporting_verb
 from .decoding import trim
 
 _CLAUSE_NEGATORS = frozenset(["not", "n't", "n’t", "never"])
@@ -22,6 +22,7 @@ def apply_guards(doc: Doc, drafts: list[Draft]) -> None:
             _restore_negator(clause, draft)
             _restore_conditions(clause, draft)
         draft.negated |= reads_as_negative(doc, draft)
+    _restore_attributions(doc, drafts)
     in_condition = {token for draft in drafts for token in draft.tokens(CONDITIONAL)}
     for draft in drafts:
         own = set(draft.tokens(CONDITIONAL))
@@ -57,11 +58,36 @@ def _used(draft: Draft) -> set[int]:
 
 def _restore_negator(clause: Token, draft: Draft) -> None:
     for child in clause.children:
-        if child.lower_ not in _CLAUSE_NEGATORS or child.i in _used(draft):
+        # After a copula, the negator is easily taken for a part of the object.
+        is_placed = child.i in _used(draft) and child.i not in draft.tokens(OBJECT)[:-1]
+        if child.lower_ not in _CLAUSE_NEGATORS or is_placed:
             continue
         if clause.doc[child.i + 1 : child.i + 2].text.lower() not in FOCUS_ADVERBS:
-            relation = Part(RELATION, sorted([*draft.tokens(RELATION), child.i]))
-            draft.parts = [relation, *(part for part in draft.parts if part.label != RELATION)]
+            others = (part for part in draft.parts if part.label != RELATION)
+            draft.parts = [
+                Part(RELATION, sorted([*draft.tokens(RELATION), child.i])),
+                *(Part(part.label, [i for i in part.tokens if i != child.i]) for part in others),
+            ]
+
+
+def _restore_attributions(doc: Doc, drafts: list[Draft]) -> None:
+    """A clause that is the object of `said` or `believes` is that subject's claim."""
+    reports = [d for d in drafts if is_reporting_verb(doc[d.anchor].text) and d.tokens(SUBJECT)]
+    clauses = sorted(((set(d.tokens(OBJECT)), d) for d in reports), key=lambda pair: len(pair[0]))
+    for draft in drafts:
+        if draft.implied or draft.tokens(ATTRIBUTION):
+            continue
+        for clause, report in clauses:  # the innermost first
+            is_inside = draft.anchor in clause and clause.issuperset(draft.tokens(SUBJECT))
+            if is_inside and _is_main_clause(doc[draft.anchor], clause):
+                draft.parts.append(Part(ATTRIBUTION, report.tokens(SUBJECT)))
+                break
+
+
+def _is_main_clause(anchor: Token, clause: set[int]) -> bool:
+    """Not a relative clause within it, as in `added a fee that nobody pays`."""
+    path = (token for token in (anchor, *anchor.ancestors) if token.i in clause)
+    return not any(token.dep_.startswith("acl") for token in path)
 
 
 def _restore_conditions(clause: Token, draft: Draft) -> None:

@@ -29,6 +29,7 @@ class Study:
         overrides = {f"training.{name}": value for name, value in short.items()}
         self.base = load_config(config, overrides | {"corpora.train.shares.distilled": 0})
         self.base["corpora"]["dev"]["shares"] = {"ewt": 0.01}
+        self.base["training"]["before_update"] = None  # so few labels need their dropout
         self.corpus = Path(self.base["paths"]["corpus"])
         self.output, self.gpu_id = output, gpu_id
 

@@ -44,6 +44,7 @@ def teach(
         mixture = {"shares": _REHEARSED | {labels.stem: share}, "rehearsed": list(_REHEARSED)}
         config["corpora"]["train"] |= mixture
         config["corpora"]["dev"]["shares"] = {"ewt": 0.01}
+        config["training"]["before_update"] = None  # so few labels need their dropout
         taught, _ = train(init_nlp(config, use_gpu=gpu_id), use_gpu=gpu_id)
     if "phrase_marker" in nlp.pipe_names:
         taught.add_pipe("phrase_marker", source=nlp, before="transformer")
