@@ -117,6 +117,12 @@ def test_evaluate_from_raw_text(project):
     assert json.loads(scores.read_text())["relations_macro_f"] == 1
 
 
+def test_starting_from_a_pipeline_keeps_what_it_knew(project, tmp_path):
+    start = ["--start", project / "my_relations", "--epochs", 1]
+    run("relations", "train", project / "labels.jsonl", *start, "-o", tmp_path)
+    assert found(spacy.load(tmp_path)) == EXPECTED
+
+
 def test_commands_refuse_to_lose_data(project):
     labels, text = project / "labels.jsonl", project / "reports/a.txt"
     for arguments, cause in [
