@@ -137,7 +137,7 @@ def test_reports(project):
         "tuples": 48,
         "dropped": {"sentence is held out": 1},
     }
-    assert report["ewt"] == {"sentences": 36, "tuples": 36, "dropped": {}}
+    assert report["ewt"] == {"sentences": 48, "tuples": 48, "dropped": {}}
     assert json.loads((project / "metrics/openie4.json").read_text())["f1"] == 1
     assert "dep_las" in json.loads((project / "metrics/ewt.json").read_text())
 

@@ -53,11 +53,11 @@ def toy_files():
         "tupleinf/a_pt1.md": "# Title\n" + each("> {0} likes {1}.\n\n| 0.9 | ({0}; likes; {1}) |"),
         **{
             f"ud_ewt/en_ewt-ud-{split}.conllu": "".join(
-                _tree(number, name, verb) for number, name in enumerate(NAMES * 3, 1)
+                _tree(number, name, verb) for number, name in enumerate(NAMES * 4, 1)
             )
             for split, verb in (("train", "ate"), ("dev", "dried"), ("test", "picked"))
         },
-        "propbank_ewt/ewt/blog/00/one.xml.gold_skel": "".join(map(_roles, range(len(NAMES) * 3))),
+        "propbank_ewt/ewt/blog/00/one.xml.gold_skel": "".join(map(_roles, range(len(NAMES) * 4))),
         "wikipedia/2021/wiki_00": each(article),
     }
 
