@@ -1,3 +1,4 @@
+import os
 import string
 from collections import Counter
 
@@ -9,6 +10,8 @@ from spacy.training import Example
 from spacy_cte.annotation import Annotation
 from spacy_cte.corpus.docs import to_doc
 from spacy_cte.corpus.line_format import read_line_format
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test files already run side by side
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -50,7 +50,7 @@ def sample_sentences(
     assets: Path, size: int, excluded: Container[str], split: Split = "train", seed: int = 0
 ) -> list[RawSentence]:
     """Up to `size` distinct, undamaged sentences; a register that runs out gives what it has."""
-    rng, sample = random.Random(seed), []
+    rng, sample = random.Random(seed), list[RawSentence]()
     for pattern, share in REGISTERS.items():
         distinct = {_opening(s.text): s for s in _read_sentences(assets, pattern, split)}
         shuffled = rng.sample(list(distinct.values()), len(distinct))

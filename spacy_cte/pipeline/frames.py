@@ -1,7 +1,7 @@
 """Frames: what both stages work on, and how they come from a reference Doc."""
 
-from collections import defaultdict
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
