@@ -28,6 +28,12 @@ _REPORTING_VERB = re.compile(
     re.IGNORECASE,
 )
 
+# The `that` clause of one of these is not asserted.
+UNASSERTING = frozenset(
+    """unlikely doubtful improbable impossible untrue false myth plea demand request wish doubt
+    doubts doubted deny denies denied""".split()
+)
+
 FOCUS_ADVERBS = ("only", "just", "merely", "simply")  # "not only" negates nothing
 
 _NEGATED_RELATION = re.compile(

@@ -26,6 +26,7 @@ DEFAULT_EXTENSION = "tuples"
 STORAGE_VERSION = 1
 SCHEMA_VERSION = 1
 MAX_QUOTED_TOKENS = 600  # of a record's sentence, on each side of its predicate
+MAX_QUOTED_REACH = 5000  # the same, where a field lies further off
 
 Offsets = tuple[tuple[int, int], ...]
 
@@ -118,7 +119,13 @@ class Tuple:
         """The JSON Lines record. `offset` is where the Doc begins in a larger document."""
         # Each record repeats its sentence, so a run-on's records would grow with its square.
         first = max(self.sentence.start, self.anchor.start - MAX_QUOTED_TOKENS)
-        quoted = self.anchor.doc[first : min(self.sentence.end, first + 2 * MAX_QUOTED_TOKENS)]
+        end = min(self.sentence.end, first + 2 * MAX_QUOTED_TOKENS)
+        fields = (self.subject, self.relation, self.object, self.attribution)
+        for field in filter(None, (*fields, *self.arguments, *self.constraints)):
+            for span in field.spans:  # a lead-in may lie far above its item
+                first, end = min(first, span.start), max(end, span.end)
+        start, reach = self.anchor.start, MAX_QUOTED_REACH
+        quoted = self.anchor.doc[max(first, start - reach) : min(end, start + reach)]
         sentence = quoted.text
         start = offset + quoted.start_char + len(sentence) - len(sentence.lstrip())
         sentence = sentence.strip()

@@ -17,11 +17,11 @@ from spacy_cte.annotation import Annotation
 from spacy_cte.drafts import Draft, Part
 from spacy_cte.pipeline.argument import _split
 from spacy_cte.pipeline.contexts import Context
-from spacy_cte.pipeline.decoding import decode
+from spacy_cte.pipeline.decoding import decode, trim
 from spacy_cte.pipeline.frames import Frame
 from spacy_cte.pipeline.guards import apply_guards
 from spacy_cte.pipeline.head_pipe import partial_cross_entropy
-from spacy_cte.pipeline.lists import JOINER, MEMBER
+from spacy_cte.pipeline.lists import JOINER, MEMBER, split_lists
 from spacy_cte.pipeline.paths import _transition_costs, best_path
 from spacy_cte.pipeline.tagging import FLAG_SLICES, N_FLAGS, TagSet
 
@@ -228,3 +228,27 @@ def test_guards_take_a_negator_out_of_the_object(blank):
         [2, 4],
         True,
     )
+
+
+def test_guards_do_not_assert_what_is_called_unlikely(blank):
+    def mood(adverb):
+        deps = "expl cop advmod ROOT mark nsubj csubj".split()
+        words = f"It is {adverb} unlikely that Al lied".split()
+        doc = Doc(blank.vocab, words=words, heads=[3, 3, 3, 3, 6, 6, 3], deps=deps)
+        inner = Draft(6, [Part("subject", [5]), Part("relation", [6])])
+        apply_guards(doc, [inner])
+        return inner.mood
+
+    assert (mood("highly"), mood("not")) == ("hypothetical", "statement")
+
+
+def test_a_list_under_only_stays_whole(blank):
+    draft = Draft(1, [Part("object", [2, 3, 4, 5])])
+    tags = {3: MEMBER, 4: JOINER, 5: MEMBER}
+    assert len(split_lists(blank("We admit only Ada and Bo"), draft, tags)) == 1
+    assert len(split_lists(blank("We admit young Ada and Bo"), draft, tags)) == 2
+
+
+def test_trimming_counts_brackets_inside_a_token(blank):
+    doc = blank("see 3(l)(3)")
+    assert trim(doc, list(range(len(doc)))) == list(range(len(doc)))

@@ -67,3 +67,22 @@ def test_no_free_start_lies_between_an_item_and_its_lead_in(text):
     starts = [len(text) - len(text.lstrip()), *sentence_starts(text)]
     for start, chain in zip(starts, lead_ins(text), strict=True):
         assert not any(chain and starts[chain[0]] < cut <= start for cut in free_starts(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'The mayor said:\n\n"We will win."\n\nAcme bought Beta.',
+        "Members must not:\n\nsmoke indoors.\n\nAcme bought Beta.",
+        "Do not:\n1. Smoke.\n2. Park.\nTo install it, read on.\n1. Open the box.\n2. Lift it.",
+        "Do not:\n- smoke\n- park here.\nThese are the steps.\n- Open the box.",
+    ],
+)
+def test_later_text_inherits_nothing(text):
+    assert lead_ins(text)[1] == (0,) and lead_ins(text)[-1] == ()
+
+
+@pytest.mark.parametrize("markers", [("1.\t", "2.\t"), ("(I) ", "(II) "), ("   (a) ", "(b) ")])
+def test_markers_as_word_processors_leave_them(markers):
+    text = "The bank shall not:\n{}Charge a fee.\n{}Close an account.".format(*markers)
+    assert lead_ins(text) == [(), (0,), (0,)]

@@ -244,9 +244,9 @@ def test_it_extracts_with_the_parser_disabled(shipped):
 
 
 def test_every_item_of_a_long_list_is_banned(shipped):
-    items = "".join(f"\n({number}) Sell ticket {number};" for number in range(1, 100))
-    tuples = shipped("The club shall not:" + items * 5)._.tuples
-    assert len(tuples) == 495 and {(t.subject.text, t.modality) for t in tuples} == {
+    items = "".join(f"\n({number}) Sell ticket {number};" for number in range(1, 500))
+    tuples = shipped("The club shall not:" + items)._.tuples
+    assert len(tuples) == 499 and {(t.subject.text, t.modality) for t in tuples} == {
         ("The club", "prohibition")
     }
     assert tuples[3].sentence.text.startswith("The club shall not:")
@@ -263,3 +263,29 @@ def test_items_under_if_are_one_condition(shipped):
 def test_a_duty_to_do_one_of_two_items_keeps_the_choice(shipped):
     (claim,) = shipped("The tenant must:\n(a) pay the rent; or\n(b) leave the flat.")._.tuples
     assert claim.text == "The tenant must pay the rent or (b) leave the flat [modality: obligation]"
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        (
+            "The tenant may not leave unless:\n(a) the rent is paid;\n(b) the flat is clean.",
+            "clean",
+        ),
+        (
+            "The bank may close an account if:\n(a) the holder dies; or\n(b) the holder:\n"
+            "(1) moves abroad; and\n(2) owes money.",
+            "owes money",
+        ),
+        ("You must:\n(a) pay:\n(1) the rent; and\n(2) the tax; or\n(b) leave the flat.", "or (b)"),
+        ("You shall not:\n(a) Charge a fee; or\n(b) Close it;\n\nunless Bo agrees.", "unless Bo"),
+    ],
+)
+def test_no_item_is_stated_without_what_limits_it(shipped, text, limit):
+    statements = [item.text for item in shipped(text)._.tuples if item.mood == "statement"]
+    assert statements and all(limit in statement for statement in statements)
+
+
+def test_prose_after_an_unmarked_list_is_no_item(shipped):
+    text = "Members must not:\n\nSmoke indoors.\n\nAcme bought Beta in 2019."
+    assert [item.negated for item in shipped(text)._.tuples] == [True, False]

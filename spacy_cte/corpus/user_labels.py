@@ -10,8 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotation import Annotation, set_annotation
-from ..claims import MODALITIES, MOODS, STATEMENT
-from ..drafts import RELATION, Draft, Part
+from ..claims import CONDITIONAL, MODALITIES, MOODS, STATEMENT
+from ..drafts import ATTRIBUTION, OBJECT, RELATION, SUBJECT, Draft, Part
 from ..pipeline.contexts import find_contexts
 from ..pipeline.guards import reads_as_negative
 from ..pipeline.senter import split_sentences
@@ -51,15 +51,25 @@ def _read_document(nlp: Language, document: BratDocument) -> Iterator[Doc]:
     unplaced = set(drafts)
     for context in find_contexts(doc):
         words = set(context.words.tolist())
-        own = {
-            name: draft
-            for name, draft in drafts.items()
-            if draft.anchor in words and all(words.issuperset(p.tokens) for p in draft.parts)
-        }
+        own = {}
+        for name, draft in drafts.items():
+            if draft.anchor in words and (cut := _within(draft, words, bool(context.lead_ins))):
+                own[name] = cut
         unplaced -= own.keys()
         yield _excerpt(doc, sorted(words), list(own.values()))
     if unplaced:
         raise ValueError(f"{document.path}, event {min(unplaced)}: it spans several sentences")
+
+
+def _within(draft: Draft, words: set[int], is_item: bool) -> Draft | None:
+    """A condition may run over several items, each of which then teaches its own part."""
+    parts = []
+    for part in draft.parts:
+        inside = [token for token in part.tokens if token in words]
+        if inside != part.tokens and not (is_item and part.label == CONDITIONAL):
+            return None
+        parts += [Part(part.label, inside)] if inside else []
+    return replace(draft, parts=parts)
 
 
 def _to_draft(doc: Doc, document: BratDocument, event: BratEvent) -> Draft:
@@ -78,6 +88,9 @@ def _to_draft(doc: Doc, document: BratDocument, event: BratEvent) -> Draft:
     parts = [] if is_implied else [Part(RELATION, tokens(event.trigger))]
     parts += [Part(re.sub(r"\d+$", "", role).lower(), tokens(x)) for role, x in event.arguments]
     parts = [part for part in parts if part.tokens]
+    for label in (SUBJECT, OBJECT, ATTRIBUTION):
+        if sum(part.label == label for part in parts) > 1:
+            raise ValueError(f"a tuple has one {label}; give each member of a list its own event")
     implied = values.get("ImpliedWord") or ("is" if is_implied else None)
     draft = Draft(0, parts, implied, False, values.get("Modality"), values.get("Mood") or STATEMENT)
     negated = "Negated" in values or reads_as_negative(doc, draft)

@@ -20,12 +20,13 @@ from ..models.heads import Arrays, Batch, Head, doc_starts
 from ..scoring.scorer import Scorer
 from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
 from .confidence import confidence
-from .contexts import Context, join_items
+from .contexts import Context, find_contexts
 from .decoding import decode
 from .defaults import PREDICATES_KEY, default_model
 from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
 from .guards import apply_guards, reads_as_negative
 from .head_pipe import HeadPipe, partial_cross_entropy, softmax
+from .items import join_items
 from .linker import LINKS_KEY
 from .lists import LIST_TAGS, ListTags, split_lists
 from .tagging import FLAG_SLICES, N_FLAGS, TagSet
@@ -107,7 +108,8 @@ class ArgumentTagger(HeadPipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Draft]]:
         docs = list(docs)
-        calls = self._calls(frame for i, doc in enumerate(docs) for frame in self._frames(i, doc))
+        found: list[dict[Context, list[Draft]]] = [{c: [] for c in find_contexts(d)} for d in docs]
+        calls = self._calls(f for i, doc in enumerate(docs) for f in self._frames(i, doc, found[i]))
         starts, tag_set = doc_starts(docs), TagSet(self.labels)
         outputs = self._run(docs, [_to_batch(frames, starts) for frames in calls])
         decoded = []
@@ -118,10 +120,9 @@ class ArgumentTagger(HeadPipe):
                 draft, members = decode(docs[frame.doc], frame, tag_set, *scores, flags[i])
                 draft.confidence = confidence(draft.evidence, self.calibration)
                 decoded.append((frame, (draft, members)))
-        results: list[list[tuple[Context, list[Draft]]]] = [[] for _ in docs]
         for (doc, context), group in groupby(decoded, lambda pair: _context_id(pair[0])):
-            results[doc].append((context, self._finish(docs[doc], [found for _, found in group])))
-        return list(map(join_items, docs, results))
+            found[doc][context] = self._finish(docs[doc], [result for _, result in group])
+        return list(map(join_items, docs, found))
 
     def set_annotations(self, docs: Iterable[Doc], drafts: Sequence[list[Draft]]) -> None:
         register_extension(self.extension)  # an unpickled pipeline has not run `__init__`
@@ -137,7 +138,8 @@ class ArgumentTagger(HeadPipe):
             if not (annotation := get_annotation(example.reference)):
                 continue
             gold = sorted(gold_tuples(example, annotation).items())
-            for context, number in locate(example.predicted, [anchor for anchor, _ in gold]):
+            contexts = find_contexts(example.predicted)
+            for context, number in locate(contexts, [anchor for anchor, _ in gold]):
                 (anchor, slots), is_bio = gold[number], self.scheme == "bio"
                 for slot, labelled in enumerate(slots[:1] if is_bio else slots):
                     marked = predicate_span(labelled[0]) if is_bio else None
@@ -160,7 +162,7 @@ class ArgumentTagger(HeadPipe):
         d_flags = _FLAG_WEIGHT * numpy.hstack([gradient for _, gradient in flags])
         return loss + _FLAG_WEIGHT * sum(value for value, _ in flags), (*gradients, d_flags)
 
-    def _frames(self, index: int, doc: Doc) -> Iterator[Frame]:
+    def _frames(self, index: int, doc: Doc, contexts: Iterable[Context]) -> Iterator[Frame]:
         if self.predicates_key not in doc.spans:
             raise ValueError(
                 f"{self.name} found no doc.spans[{self.predicates_key!r}]. "
@@ -171,7 +173,7 @@ class ArgumentTagger(HeadPipe):
         scores = spans.attrs.get("scores", [1.0] * len(spans))
         found = sorted(zip(anchors, scores, spans, strict=True), key=itemgetter(0))
         slots = Counter[tuple[Context, int]]()
-        for context, number in locate(doc, [anchor for anchor, _, _ in found]):
+        for context, number in locate(contexts, [anchor for anchor, _, _ in found]):
             anchor, score, span = found[number]
             slot = slots[context, anchor]
             slots[context, anchor] += 1

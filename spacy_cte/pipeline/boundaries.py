@@ -47,7 +47,10 @@ _NEXT_WORD = re.compile(r"""["'“‘`(\[*_> ]{0,4}(\w*)""")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}|[^\W\d_]")
 _NUMBER = re.compile(r"\w*\d\w*|[IVX]{2,}|[B-HJ-Z]")
 _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{1,4}")
-BULLET = re.compile(r"(?:[•·‣◦]|[*+–-] |\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)] |\([A-Z]\) )\s*")
+BULLET = re.compile(
+    r"(?:[•·‣◦]|(?:[*+–-]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\(?(?:[A-Z]|[IVX]{2,4})\)|\(\d{3}\))"
+    r"[ \t\xa0])\s*"
+)
 _ITEM_END = re.compile(r"(?:[:—;]|; and|; or)$")
 _OWN_LINE = re.compile(r"#{1,6} |\||(?:From|To|Cc|Date|Sent|Subject): ")
 _QUOTE_MARKS = re.compile(r"(?:\s*>(?=[\s>]))*\s*")

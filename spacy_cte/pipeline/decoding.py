@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from ..drafts import (
     ARGUMENT,
@@ -16,7 +16,7 @@ from ..drafts import (
     Evidence,
     Part,
 )
-from ..lexicon import DETERMINERS, PREPOSITIONS
+from ..lexicon import DETERMINERS, FOCUS_ADVERBS, PREPOSITIONS
 from .frames import Frame
 from .lists import ListTags
 from .paths import best_path
@@ -24,6 +24,7 @@ from .tagging import FLAG_SLICES, FLAG_VALUES, TagSet
 
 _COMPLEMENT = FIELD_LABELS.index(OBJECT)  # this label and all later ones
 _OPEN_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "if", "unless", "while", "because"}
+_PREMODIFIERS = frozenset(["compound", "amod", "det", "nummod", "nmod:poss", "mark"])
 _EDGE_PUNCTUATION = frozenset([",", ";", ":", ".", "!", "?", "-", "--", "–", "—"])
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "``": "''"}
 
@@ -47,7 +48,7 @@ def decode(
 ) -> tuple[Draft, ListTags]:
     """tags: probabilities, (seq_len, n_tags); list_tags and flags: logits."""
     words = frame.words.tolist()
-    path = best_path(tags, numpy.array([doc[i].lower_ in _OPEN_WORDS for i in words]))
+    path = best_path(tags, numpy.array([_is_open(doc[i]) for i in words]))
     labels = tags[:, 1::2] + tags[:, 2::2]
     runs: list[_Run] = []
     for column in path.nonzero()[0].tolist():
@@ -62,11 +63,28 @@ def decode(
         for label, columns in _join_runs(runs, labels, tag_set)
         if (tokens := trim(doc, [words[column] for column in columns]))
     ]
+    _attach_focus_adverbs(doc, parts)
     values = {name: FLAG_VALUES[name][flags[s].argmax()] for name, s in FLAG_SLICES.items()}
     best = list_tags.argmax(axis=1)
     members = {words[column]: int(best[column]) for column in best.nonzero()[0]}
     evidence = Evidence(frame.confidence, *_certainty(labels, path))
     return Draft(frame.anchor, parts, evidence=evidence, **values), members
+
+
+def _attach_focus_adverbs(doc: Doc, parts: list[Part]) -> None:
+    """A lone `only` belongs to the field after it, and turns `if` into `only if`."""
+    for lone in [part for part in parts if part.label not in (SUBJECT, RELATION, OBJECT)]:
+        if len(lone.tokens) == 1 and doc[lone.tokens[0]].lower_ in FOCUS_ADVERBS:
+            for part in parts:
+                if part.tokens[0] == lone.tokens[0] + 1 and part.label != RELATION:
+                    part.tokens.insert(0, lone.tokens[0])
+                    parts.remove(lone)
+                    break
+
+
+def _is_open(token: Token) -> bool:
+    """Whether a field that ends in this word would be cut short."""
+    return token.lower_ in _OPEN_WORDS or (token.dep_ in _PREMODIFIERS and token.head.i > token.i)
 
 
 def _certainty(labels: numpy.ndarray, path: numpy.ndarray) -> tuple[float, float]:
@@ -112,12 +130,12 @@ def trim(doc: Doc, tokens: list[int]) -> list[int]:
         tokens = tokens[:-1]
     texts = [doc[i].text for i in tokens]
     for opener, closer in _PAIRS.items():
-        if not tokens or (opener not in texts and closer not in texts):
+        if not tokens or not (_count(texts, opener) or closer in texts):
             continue
         surplus = (
             texts.count(opener) % 2
             if opener == closer
-            else texts.count(opener) - texts.count(closer)
+            else _count(texts, opener) - _count(texts, closer)
         )
         if surplus > 0 and texts[0] == opener:
             return trim(doc, tokens[1:])
@@ -126,6 +144,11 @@ def trim(doc: Doc, tokens: list[int]) -> list[int]:
         if surplus > 0 and tokens[-1] + 1 < len(doc) and doc[tokens[-1] + 1].text == closer:
             return [*tokens, tokens[-1] + 1]
     return tokens
+
+
+def _count(texts: list[str], mark: str) -> int:
+    """A bracket also counts inside a token; a quotation mark there is an apostrophe."""
+    return "".join(texts).count(mark) if mark in "()[]" else texts.count(mark)
 
 
 def _is_sign(doc: Doc, index: int) -> bool:

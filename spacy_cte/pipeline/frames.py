@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -13,7 +13,7 @@ from spacy.training import Example
 from ..annotation import OWN_CONVENTION, Annotation
 from ..drafts import ARGUMENT, RELATION, SUBJECT, Draft, Part
 from ..tuples import get_tuples, to_draft
-from .contexts import Context, find_contexts
+from .contexts import Context
 from .lists import ListTags, is_joiner, merge_lists
 
 # What stage one marks: one word of each predicate, or its span in BIO tags as in the paper.
@@ -47,9 +47,9 @@ class Frame:
         self.columns = range(*self.words.searchsorted([marked.start, marked.stop]).tolist())
 
 
-def locate(doc: Doc, anchors: Sequence[int]) -> Iterator[tuple[Context, int]]:
+def locate(contexts: Iterable[Context], anchors: Sequence[int]) -> Iterator[tuple[Context, int]]:
     """Each context with the number of each anchor in it. `anchors` are ascending tokens."""
-    for context in find_contexts(doc):
+    for context in contexts:
         words = context.words.tolist()
         shared = words[: bisect_left(words, context.start)]
         for first, last in [*((word, word) for word in shared), (context.start, words[-1])]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from spacy.tokens import Doc, Token
 
-from ..claims import CONDITIONAL, HYPOTHETICAL, NEGATING_MODALITIES
+from ..claims import CONDITIONAL, HYPOTHETICAL, NEGATING_MODALITIES, STATEMENT
 from ..drafts import ATTRIBUTION, OBJECT, RELATION, SUBJECT, Draft, Part
-from ..lexicon import FOCUS_ADVERBS, is_negative, is_reporting_verb
+from ..lexicon import FOCUS_ADVERBS, UNASSERTING, is_negative, is_reporting_verb
 from .decoding import trim
 
 _CLAUSE_NEGATORS = frozenset(["not", "n't", "n’t", "never"])
+_LIFTING = _CLAUSE_NEGATORS | {"no", "little", "nobody"}
 _CONDITION_MARKS = frozenset(["if", "unless"])
 
 
@@ -27,7 +28,9 @@ def apply_guards(doc: Doc, drafts: list[Draft]) -> None:
     for draft in drafts:
         own = set(draft.tokens(CONDITIONAL))
         marks = {mark.i for mark in _enclosing_marks(doc[draft.anchor])}
-        if (draft.anchor in in_condition and draft.anchor not in own) or marks - own:
+        is_condition = (draft.anchor in in_condition and draft.anchor not in own) or marks - own
+        is_statement = draft.mood == STATEMENT and not draft.implied
+        if is_condition or (is_statement and _is_unasserted(doc[draft.anchor])):
             draft.mood = HYPOTHETICAL
 
 
@@ -50,6 +53,15 @@ def _enclosing_marks(anchor: Token) -> Iterator[Token]:
     """The `if` or `unless` of each clause that the word lies in."""
     clauses = (anchor, *anchor.ancestors) if anchor.has_dep() else ()
     return (mark for clause in clauses for mark in _marks(clause))
+
+
+def _is_unasserted(anchor: Token) -> bool:
+    """Inside `unlikely that` or `a plea that`. `No doubt that` and `did not deny that` assert."""
+    for clause in (anchor, *anchor.ancestors) if anchor.has_dep() else ():
+        if clause.dep_ in ("ccomp", "csubj", "acl") and clause.head.lower_ in UNASSERTING:
+            is_lifted = any(word.lower_ in _LIFTING for word in clause.head.lefts)
+            return not is_lifted and any(word.lower_ == "that" for word in clause.lefts)
+    return False
 
 
 def _used(draft: Draft) -> set[int]:

@@ -4,20 +4,21 @@ Read alone, the item of `The bank shall not:` / `(a) Charge a fee` would be an o
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..lexicon import MODALS, NEGATORS
+from ..lexicon import MODALS, NEGATORS, opens_condition
 from .boundaries import BULLET, OPENERS, sentence_starts
 
 MAX_DEPTH = 8  # open lists; past that the outermost is forgotten
+MAX_UNMARKED = 50  # items that neither a marker nor a semicolon ties to their list
 _LEAD_IN_END = re.compile(r"(?:[:—–]|\s-|--)[*_]*$")
 _ANNOUNCES_LIST = re.compile(r"\b(?:following|as follows)\b")
 _OPEN_WORDS = MODALS | NEGATORS | {"to", "don't", "don’t"}
 _MORE_FOLLOWS = re.compile(r"[;,](?: and| or| and/or| nor)?$")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
-_NUMBERINGS = {"1": r"\d+", "i": r"[ivx]+", "a": r"[a-z]", "A": r"[A-Z]"}
+_NUMBERINGS = (r"\d+", "[ivx]+", "[a-z]", "[IVX]+", "[A-Z]")
 
 
 @dataclass(frozen=True)
@@ -27,53 +28,90 @@ class _Sentence:
     indent: int
     marker: str  # such as `(a)` or `-`; empty if it has none
 
+    @property
+    def is_open(self) -> bool:
+        end = _LEAD_IN_END.sub("", self.text[-200:])
+        return "".join(end.lower().split()[-1:]) in _OPEN_WORDS or bool(_ANNOUNCES_LIST.search(end))
+
     def leads_to(self, following: "_Sentence") -> bool:
         if not following.n_breaks:
             return False
-        end = self.text[-200:]
-        is_open = "".join(end.lower().split()[-1:]) in _OPEN_WORDS or _ANNOUNCES_LIST.search(end)
         is_sibling = following.marker and _same_style(self, following)
-        return bool(_LEAD_IN_END.search(end) or (following.marker and is_open and not is_sibling))
+        return bool(
+            _LEAD_IN_END.search(self.text[-5:])
+            or (following.marker and self.is_open and not is_sibling)
+        )
 
 
 @dataclass
 class _List:
     lead_ins: tuple[int, ...]
-    first: _Sentence
+    is_open: bool  # its lead-in is no sentence without the items
+    items: list[_Sentence]
 
-    def takes(self, sentence: _Sentence, previous: _Sentence) -> bool:
-        first = self.first
-        if first.marker or sentence.marker:
-            restarts = sentence.marker == first.marker and sentence.marker.strip("().") in "aiA"
-            return _same_style(first, sentence) and not restarts
+    def takes_marked(self, sentence: _Sentence) -> bool:
+        first = self.items[0]
+        # Markdown may number every item 1.
+        repeats = sentence.marker == self.items[-1].marker == "1."
+        restarts = sentence.marker == first.marker and _is_numbered(first) and not repeats
+        return _same_style(first, sentence) and not restarts
+
+    def takes_unmarked(self, sentence: _Sentence, previous: _Sentence, has_subject: bool) -> bool:
+        first = self.items[0]
+        if sentence.marker or (sentence.text[0].islower() and opens_condition(sentence.text)):
+            return False
         if _MORE_FOLLOWS.search(previous.text[-10:]):
             return True
-        # Nothing marks these items. They go on until a paragraph opens as sentences do.
-        opens_sentence = any(s.text.split(maxsplit=1)[0] in OPENERS for s in (first, sentence))
-        is_spaced_alike = sentence.n_breaks <= first.n_breaks
-        return is_spaced_alike and not opens_sentence and not _MORE_FOLLOWS.search(first.text[-10:])
+        # Nothing joins these lines to the list, so they must look like its first item.
+        return (
+            (self.is_open or previous.text[-1].isalnum())
+            and not _MORE_FOLLOWS.search(first.text[-10:])
+            and sentence.n_breaks <= first.n_breaks
+            and sentence.text[0].islower() == first.text[0].islower()
+            and not any(s.text.split(maxsplit=1)[0] in OPENERS for s in (first, sentence))
+            and not has_subject
+            and len(self.items) < MAX_UNMARKED
+        )
 
 
-def find_lead_ins(text: str, starts: Sequence[int]) -> list[tuple[int, ...]]:
+def find_lead_ins(
+    text: str, starts: Sequence[int], has_subject: Callable[[int], bool] = lambda number: False
+) -> list[tuple[int, ...]]:
     """For the sentence at each offset, the numbers of its lead-ins, outermost first."""
     sentences = _read_sentences(text, starts)
     found: list[tuple[int, ...]] = [()] * len(sentences)
     lists: list[_List] = []
     for number, (previous, sentence) in enumerate(pairwise(sentences), 1):
         if previous.leads_to(sentence):
-            lead_ins = (*found[number - 1], number - 1)[-MAX_DEPTH:]
-            lists = [*lists, _List(lead_ins, sentence)][-MAX_DEPTH:]
-            found[number] = lead_ins
-        elif sentence.n_breaks:
-            while lists and not lists[-1].first.marker and not lists[-1].takes(sentence, previous):
-                lists.pop()
-            depths = [i for i, item in enumerate(lists) if item.takes(sentence, previous)]
-            if depths:
-                del lists[depths[-1] + 1 :]
-                found[number] = lists[-1].lead_ins
-            elif not sentence.marker and not sentence.indent and sentence.n_breaks > 1:
-                lists.clear()
+            found[number] = (*found[number - 1], number - 1)[-MAX_DEPTH:]
+            lists = [*lists, _List(found[number], previous.is_open, [sentence])][-MAX_DEPTH:]
+        elif sentence.n_breaks and lists:
+            owner = _find_list(lists, sentence, previous, has_subject(number))
+            if owner:
+                owner.items.append(sentence)
+                found[number] = owner.lead_ins
     return found
+
+
+def _find_list(
+    lists: list[_List], sentence: _Sentence, previous: _Sentence, has_subject: bool
+) -> _List | None:
+    """The open list that a line continues. Those that it ends are taken out of `lists`."""
+    while lists and not lists[-1].items[0].marker:
+        if lists[-1].takes_unmarked(sentence, previous, has_subject):
+            return lists[-1]
+        lists.pop()
+    if depths := [depth for depth, item in enumerate(lists) if item.takes_marked(sentence)]:
+        # Numbers may be aligned on their right edge.
+        offsets = {depth: abs(lists[depth].items[0].indent - sentence.indent) for depth in depths}
+        del lists[min(reversed(depths), key=lambda depth: offsets[depth] // 2) + 1 :]
+        return lists[-1]
+    if lists and not sentence.marker and not sentence.indent:
+        if sentence.n_breaks > 1 or not _is_numbered(lists[-1].items[0]):
+            lists.clear()
+    elif lists and sentence.marker == lists[-1].items[0].marker and _is_numbered(sentence):
+        lists.pop()  # another list has begun
+    return None
 
 
 def free_starts(text: str) -> list[int]:
@@ -103,12 +141,14 @@ def _read_sentences(text: str, starts: Sequence[int]) -> list[_Sentence]:
     return sentences
 
 
+def _is_numbered(sentence: _Sentence) -> bool:
+    return sentence.marker.strip("().").isalnum()
+
+
 def _same_style(first: _Sentence, other: _Sentence) -> bool:
     """Whether `other` has a marker that can follow that of `first` in one list."""
     label = first.marker.strip("().")
-    numbering = next((p for p in _NUMBERINGS.values() if re.fullmatch(p, label)), None)
+    numbering = next((pattern for pattern in _NUMBERINGS if re.fullmatch(pattern, label)), None)
     if numbering is None:
-        return first.marker == other.marker and first.indent == other.indent
-    pattern = re.escape(first.marker).replace(label, numbering)
-    # Numbers may be aligned on their right edge.
-    return bool(re.fullmatch(pattern, other.marker)) and abs(first.indent - other.indent) < 2
+        return first.marker == other.marker and other.indent <= first.indent
+    return bool(re.fullmatch(re.escape(first.marker).replace(label, numbering), other.marker))

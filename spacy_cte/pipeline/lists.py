@@ -17,6 +17,7 @@ from ..lexicon import LIST_JOINERS, NEGATORS
 SHARED, MEMBER, JOINER = LIST_TAGS = range(3)
 MAX_SPLIT = 256  # tuples from one predicate; past that its lists stay whole
 _CONJUNCTIONS = frozenset("and & as plus but nor".split())
+_EXCLUSIVE = ("only", "solely", "exclusively")
 
 ListTags = dict[int, int]  # by token; a token that is left out is shared
 
@@ -93,4 +94,6 @@ def _split_part(doc: Doc, part: Part, tags: ListTags) -> list[Part]:
     shared = [i for i in shared if not (i == tagged[0] - 1 and doc[i].lower_ == "both")]
     if any(doc[i].lower_ in NEGATORS for i in shared):
         return [part]  # in "no toxicity and good efficacy", the negator is not shared
+    if any(doc[i].lower_ in _EXCLUSIVE for i in shared if i < tagged[0]):
+        return [part]  # "only Ada and Bo" is not "only Ada"
     return [Part(part.label, sorted(shared + member)) for member in members]
