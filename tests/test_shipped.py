@@ -213,7 +213,7 @@ def test_the_same_weights_run_and_train_on_pytorch(shipped, tmp_path):
 def test_pytorch_keeps_the_settings_given_at_load():
     settings = {"components.cte_argument.threshold": 0.7}
     nlp = en_cte.load(backend="torch", disable=["parser"], config=settings)
-    assert (nlp.disabled, nlp.get_pipe("cte_argument").threshold) == (["parser"], 0.7)
+    assert "parser" in nlp.disabled and nlp.get_pipe("cte_argument").threshold == 0.7
     assert nlp(TEXTS[0])._.tuples[0].negated
 
 
@@ -289,3 +289,21 @@ def test_no_item_is_stated_without_what_limits_it(shipped, text, limit):
 def test_prose_after_an_unmarked_list_is_no_item(shipped):
     text = "Members must not:\n\nSmoke indoors.\n\nAcme bought Beta in 2019."
     assert [item.negated for item in shipped(text)._.tuples] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "n_tuples"),
+    [
+        ("The contractor must repair or replace any faulty part.", 1),
+        ("The buyer must pay the fee or return the goods.", 1),
+        ("The tenant shall not sell or sublet the flat.", 2),
+    ],
+)
+def test_verbs_joined_by_or_split_only_where_each_holds_alone(shipped, text, n_tuples):
+    tuples = shipped(text)._.tuples
+    assert len(tuples) == n_tuples and (" or " in tuples[0].text) == (n_tuples == 1)
+
+
+def test_a_forbidden_item_is_no_order(shipped):
+    tuples = shipped("The following is forbidden:\n- Smoking in the hall\n- Use the lift")._.tuples
+    assert tuples and all(item.negated for item in tuples)

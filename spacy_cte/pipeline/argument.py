@@ -1,7 +1,7 @@
 """`cte_argument`, stage two: the fields, constraints and flags of each predicate."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
@@ -19,8 +19,9 @@ from ..drafts import ARGUMENT, FIELD_LABELS, RELATION, SUBJECT, Draft, Evidence
 from ..models.heads import Arrays, Batch, Head, doc_starts
 from ..scoring.scorer import Scorer
 from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
+from .choices import keep_choices
 from .confidence import confidence
-from .contexts import Context, find_contexts
+from .contexts import Context, awaited_verb, find_contexts
 from .decoding import decode
 from .defaults import PREDICATES_KEY, default_model
 from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
@@ -32,6 +33,7 @@ from .lists import LIST_TAGS, ListTags, split_lists
 from .tagging import FLAG_SLICES, N_FLAGS, TagSet
 
 _MAX_FRAMES = 16  # of one sentence in a call; bounds the memory that a run-on takes
+_AWAITED_SCORE = 0.9  # stage one does not see that a lead-in calls for a verb
 _FLAG_WEIGHT = 2.0  # a frame has many tags but one value for each flag
 
 
@@ -162,7 +164,7 @@ class ArgumentTagger(HeadPipe):
         d_flags = _FLAG_WEIGHT * numpy.hstack([gradient for _, gradient in flags])
         return loss + _FLAG_WEIGHT * sum(value for value, _ in flags), (*gradients, d_flags)
 
-    def _frames(self, index: int, doc: Doc, contexts: Iterable[Context]) -> Iterator[Frame]:
+    def _frames(self, index: int, doc: Doc, contexts: Collection[Context]) -> Iterator[Frame]:
         if self.predicates_key not in doc.spans:
             raise ValueError(
                 f"{self.name} found no doc.spans[{self.predicates_key!r}]. "
@@ -171,7 +173,12 @@ class ArgumentTagger(HeadPipe):
         spans = doc.spans[self.predicates_key]
         anchors = [span.start if len(span) == 1 else span.root.i for span in spans]
         scores = spans.attrs.get("scores", [1.0] * len(spans))
-        found = sorted(zip(anchors, scores, spans, strict=True), key=itemgetter(0))
+        found = list(zip(anchors, scores, spans, strict=True))
+        likely = {anchor for anchor, score, _ in found if score >= _AWAITED_SCORE}
+        awaited = {i for context in contexts if (i := awaited_verb(doc, context))} - likely
+        found = [item for item in found if item[0] not in awaited]
+        found += [(verb, _AWAITED_SCORE, doc[verb : verb + 1]) for verb in awaited]
+        found.sort(key=itemgetter(0))
         slots = Counter[tuple[Context, int]]()
         for context, number in locate(contexts, [anchor for anchor, _, _ in found]):
             anchor, score, span = found[number]
@@ -195,15 +202,18 @@ class ArgumentTagger(HeadPipe):
     def _finish(self, doc: Doc, decoded: list[tuple[Draft, ListTags]]) -> list[Draft]:
         """The tuples of one sentence that are whole, confident and distinct."""
         apply_guards(doc, [draft for draft, _ in decoded])
+        kept = [(d, tags) for d, tags in decoded if _is_whole(d) and d.confidence >= self.threshold]
         distinct: dict[Any, Draft] = {}
-        for draft, list_tags in decoded:
-            has_relation = draft.tokens(RELATION) or (draft.implied and len(draft.parts) > 1)
-            has_subject = draft.tokens(SUBJECT) or draft.mood == "command"
-            if has_relation and has_subject and draft.confidence >= self.threshold:
-                for item in _split(doc, draft, list_tags) if self.split_lists else [draft]:
-                    words = frozenset(token for part in item.parts for token in part.tokens)
-                    distinct.setdefault((words, *item.tokens(RELATION)[:1]), item)
+        for draft, list_tags in keep_choices(doc, kept):
+            for item in _split(doc, draft, list_tags) if self.split_lists else [draft]:
+                words = frozenset(token for part in item.parts for token in part.tokens)
+                distinct.setdefault((words, *item.tokens(RELATION)[:1]), item)
         return list(distinct.values())
+
+
+def _is_whole(draft: Draft) -> bool:
+    has_relation = draft.tokens(RELATION) or (draft.implied and len(draft.parts) > 1)
+    return bool(has_relation and (draft.tokens(SUBJECT) or draft.mood == "command"))
 
 
 def _split(doc: Doc, draft: Draft, list_tags: ListTags) -> list[Draft]:

@@ -1,15 +1,22 @@
 """The words that stage two reads together: a sentence, or a list item after its lead-ins."""
 
+import re
 from dataclasses import dataclass
 
 import numpy
 from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 
+from ..lexicon import DETERMINERS, MODALS, PREPOSITIONS, opens_condition
 from ..models.spans import sentence_words
+from .boundaries import BULLET, OPENERS
 from .lead_ins import find_lead_ins
 
 MAX_LEAD_IN = 128  # the last words of the lead-ins that an item is read with
+_AWAITS_VERB = re.compile(
+    rf"\b(?:(?:{'|'.join(sorted(MODALS))}|do)(?: not| never)?|never|don['’]t) ?[:—–-]*$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +28,21 @@ class Context:
     @property
     def end(self) -> int:
         return int(self.words[-1])
+
+
+def awaited_verb(doc: Doc, context: Context) -> int | None:
+    """After `shall not:`, the item's first word. Alone, `Smoke indoors` may pass for a heading."""
+    end = context.lead_ins[-1][1] + 1 if context.lead_ins else 0
+    if not _AWAITS_VERB.search(doc[max(0, end - 4) : end].text):
+        return None
+    item = doc[context.start : context.end + 1]
+    marker = BULLET.match(item.text)
+    start = item.start_char + (marker.end() if marker else 0)
+    word = next((token for token in item if token.idx >= start), None)
+    if word is None or not word.is_alpha or opens_condition(word.text):
+        return None
+    is_other = word.lower_ in DETERMINERS | PREPOSITIONS or word.text.title() in OPENERS - {"Do"}
+    return None if is_other or word.lower_.endswith("ly") else word.i
 
 
 def find_contexts(doc: Doc) -> list[Context]:

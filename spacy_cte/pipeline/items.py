@@ -11,10 +11,10 @@ from spacy.tokens import Doc
 from ..claims import CONDITIONAL, HYPOTHETICAL
 from ..drafts import ARGUMENT, RELATION, Draft, Part
 from ..lexicon import opens_condition
+from .choices import holds_alone
 from .contexts import Context
 
 Found = dict[Context, list[Draft]]
-_FREE_CHOICE = ("permission", "possibility", "ability")  # "may do A or B" grants each
 _ITEM_ENDS = frozenset([",", ";", ".", "or", "and"])
 _CONDITION_END = re.compile(
     r"(?:(?:only|even|except) )?(?:if|unless|when|whenever|provided that|as long as) ?[:—–-]*",
@@ -52,6 +52,9 @@ class _List:
     def join(self) -> None:
         for context in self.contexts[1:]:  # a claim within the lead-in comes up with every item
             self.found[context] = [d for d in self.found[context] if _last(d) > self.lead_in_end]
+        for context in self.contexts:
+            if any(draft.negated and self._is_joint(draft) for draft in self.found[context]):
+                self.found[context] = [d for d in self.found[context] if not self._is_order(d)]
         if (start := self._condition_start()) is not None:
             self._join_condition(start)
         elif any(self.doc[item[-1].end].lower_ == "or" for item in [*self.items.values()][:-1]):
@@ -69,6 +72,10 @@ class _List:
 
     def _is_joint(self, draft: Draft) -> bool:
         return _first(draft) <= self.lead_in_end < _last(draft)
+
+    def _is_order(self, draft: Draft) -> bool:
+        """An item that was also read alone, which under a ban says the opposite."""
+        return draft.mood == "command" and not draft.negated and _first(draft) > self.lead_in_end
 
     def _condition_start(self) -> int | None:
         """Where the condition begins that the items complete, if they do."""
@@ -103,7 +110,7 @@ class _List:
             if others:
                 for context in item:
                     self.found[context] = [d for d in self.found[context] if not self._is_joint(d)]
-            elif any(draft.negated or draft.modality in _FREE_CHOICE for draft in joint):
+            elif any(map(holds_alone, joint)):
                 return
             elif joint:
                 end = item[-1].end - (self.doc[item[-1].end].lower_ == "or")
