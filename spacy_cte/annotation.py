@@ -10,10 +10,7 @@ from .tuples import DEFAULT_EXTENSION, get_tuples
 
 # "predicates": unlabelled words may be predicates. "kinds": an object or argument may hide a
 # constraint. "lists": tuples that share a predicate follow no rule and are merged.
-# "new_kinds": a further argument may be a constraint of a kind that a user has added.
-Aspect = Literal[
-    "predicates", "kinds", "new_kinds", "lists", "negated", "modality", "attribution", "mood"
-]
+Aspect = Literal["predicates", "kinds", "lists", "negated", "modality", "attribution", "mood"]
 
 N_CONVENTIONS = 8
 OWN_CONVENTION = 0

@@ -7,6 +7,7 @@ from spacy_cte.cli import app
 from spacy_cte.corpus.user_labels import read_user_labels
 from spacy_cte.documents.writers import Format, write_records
 from spacy_cte.scoring.scorer import claims_of
+from spacy_cte.training.teaching import find_cues
 
 LINES = """\
 Ferries will not sail due to ice, said Bo.
@@ -48,3 +49,9 @@ def test_convert_writes_a_docbin_and_names_the_kinds(tmp_path):
     arguments = ["convert", str(tmp_path / "labels.txt"), "-o", str(tmp_path / "out.spacy")]
     assert CliRunner().invoke(app, arguments).output == "3 sentences, 5 tuples; kinds: causal\n"
     assert len(DocBin().from_disk(tmp_path / "out.spacy")) == 3
+
+
+def test_only_a_word_that_nearly_always_opens_the_new_kind_is_a_cue(blank):
+    labels = "Bo ran for fear, due to ice, for Al.\n"
+    labels += "  Bo | ran | | causal: for fear | causal: due to ice | X: for Al"
+    assert find_cues(labelled_docs(blank, labels)[0]._.tuples) == ["due"]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 
 from ..annotation import Annotation
-from ..claims import CONDITIONAL, MODALITIES, MOODS, SPATIAL, TEMPORAL
+from ..claims import MODALITIES, MOODS
 from ..drafts import ARGUMENT, ATTRIBUTION, FIELD_LABELS, OBJECT, RELATION, Draft
 from .frames import Frame
 from .lists import LIST_TAGS, SHARED, ListTags
@@ -67,10 +67,6 @@ class TagSet:
                     tags[
                         columns[token], slice(FIRST_COMPLEMENT_TAG, None) if is_untyped else tag
                     ] = True
-        if "new_kinds" in silent:
-            argument = self.begin(ARGUMENT)
-            for begin in map(self.begin, set(self.kinds) - {TEMPORAL, SPATIAL, CONDITIONAL}):
-                tags[:, begin : begin + 2] |= tags[:, argument : argument + 2]
         is_outside = ~tags.any(axis=1)
         tags[is_outside, OUTSIDE] = True
         if "attribution" in silent:

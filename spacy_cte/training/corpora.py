@@ -4,8 +4,8 @@ import gc
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 from spacy.language import Language
@@ -13,37 +13,43 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
-from ..annotation import get_annotation, set_annotation
 from ..models.spans import sentence_words
+from ..tuples import Field, get_tuples
 
 _PIECE = re.compile(r"[a-zA-Z]{1,10}|\d{1,3}|\S")
 
 
 @registry.readers("spacy_cte.Mixture.v1")
 def make_mixture(
-    folder: Path, shares: dict[str, float], rehearsed: list[str] | None = None
+    folder: Path, shares: dict[str, float], cues: dict[str, list[str]] | None = None
 ) -> Callable[[Language], Iterator[Example]]:
     """Reads `<name>.spacy` for each name. A share of 2 is a corpus twice; 0.1, its first tenth.
 
-    The `rehearsed` corpora were labelled without the kinds of constraint that a user has added.
+    A corpus loses the Docs in which a further argument opens with one of its `cues`.
     """
-    return partial(_read_mixture, folder=Path(folder), shares=shares, rehearsed=rehearsed or [])
+    return partial(_read_mixture, folder=Path(folder), shares=shares, cues=cues or {})
 
 
 def _read_mixture(
-    nlp: Language, folder: Path, shares: dict[str, float], rehearsed: list[str]
+    nlp: Language, folder: Path, shares: dict[str, float], cues: dict[str, list[str]]
 ) -> Iterator[Example]:
     for name, share in shares.items():
         if not share:
             continue
         stored = DocBin().from_disk(folder / f"{name}.spacy")
         wanted = round(share * len(stored))
-        references = zip(range(wanted), stored.get_docs(nlp.vocab), strict=False)
-        examples = [Example(_unannotated(nlp, doc), doc) for _, doc in references]
-        for doc in (example.reference for example in examples if name in rehearsed):
-            if annotation := get_annotation(doc):
-                set_annotation(doc, replace(annotation, silent=(*annotation.silent, "new_kinds")))
-        yield from (examples[i % len(examples)] for i in range(wanted))
+        docs = islice(stored.get_docs(nlp.vocab), wanted)
+        kept = (doc for doc in docs if name not in cues or not _has_cue(doc, cues[name]))
+        examples = [Example(_unannotated(nlp, doc), doc) for doc in kept]
+        yield from islice(cycle(examples), wanted)
+
+
+def opening_word(field: Field) -> str:
+    return field.spans[0][0].lower_
+
+
+def _has_cue(doc: Doc, cues: list[str]) -> bool:
+    return any(opening_word(field) in cues for item in get_tuples(doc) for field in item.arguments)
 
 
 def _unannotated(nlp: Language, reference: Doc) -> Doc:

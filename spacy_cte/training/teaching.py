@@ -1,5 +1,6 @@
 """Fine-tune an exported pipeline on a user's labels, without its forgetting the rest."""
 
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,12 +10,15 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config
 
+from ..claims import CONDITIONAL, SPATIAL, TEMPORAL
 from ..models.backends import is_exported, to_torch
 from ..scoring.evaluation import read_references
-from ..tuples import get_tuples
+from ..tuples import Tuple, get_tuples
+from .corpora import opening_word
 
 _REHEARSED = {"labelled": 0.5, "uncertain": 0.4, "tuning": 0.3, "ewt": 0.15}
 _USER_SENTENCES = 3000  # fewer are repeated up to this, about a fifth of the mixture
+_CUE_SHARE = 0.8
 _LEARN_RATE = 4e-5
 
 
@@ -26,9 +30,8 @@ def teach(
     nlp = to_torch(nlp) if is_exported(nlp) else nlp
     references = read_references(nlp, labels)
     tagger: Any = nlp.get_pipe("cte_argument")
-    for kind in sorted(
-        {str(c.kind) for d in references for t in get_tuples(d) for c in t.constraints}
-    ):
+    tuples = [item for doc in references for item in get_tuples(doc)]
+    for kind in sorted({str(field.kind) for item in tuples for field in item.constraints}):
         tagger.add_label(kind)
     with TemporaryDirectory() as folder:
         nlp.to_disk(folder)
@@ -41,8 +44,8 @@ def teach(
         }
         config = load_config(config_path, overrides)
         share = max(1.0, _USER_SENTENCES / len(references))
-        mixture = {"shares": _REHEARSED | {labels.stem: share}, "rehearsed": list(_REHEARSED)}
-        config["corpora"]["train"] |= mixture
+        cues = dict.fromkeys(_REHEARSED, find_cues(tuples))
+        config["corpora"]["train"] |= {"shares": _REHEARSED | {labels.stem: share}, "cues": cues}
         config["corpora"]["dev"]["shares"] = {"ewt": 0.01}
         config["training"]["before_update"] = None  # so few labels need their dropout
         taught, _ = train(init_nlp(config, use_gpu=gpu_id), use_gpu=gpu_id)
@@ -50,3 +53,16 @@ def teach(
         taught.add_pipe("phrase_marker", source=nlp, before="transformer")
     output.parent.mkdir(parents=True, exist_ok=True)
     taught.to_disk(output)
+
+
+def find_cues(tuples: list[Tuple]) -> list[str]:
+    """The words that nearly always open a constraint of a new kind, such as `because`.
+
+    Our labels call those phrases further arguments, and would teach the opposite. Their other
+    arguments must stay in the mixture, or the new kind spreads to every phrase.
+    """
+    fields = [field for item in tuples for field in (*item.arguments, *item.constraints)]
+    own = (None, TEMPORAL, SPATIAL, CONDITIONAL)
+    every = Counter(map(opening_word, fields))
+    new = Counter(opening_word(field) for field in fields if field.kind not in own)
+    return sorted(word for word, count in new.items() if count >= _CUE_SHARE * every[word])
