@@ -138,7 +138,7 @@ def test_dry_run_lists_the_spans_and_sends_nothing(command, site):
         ("news.txt -o a.kb", "--contact"),
         (f"news.txt --contact {CONTACT}", "-o"),
         (f"news.txt -o news.txt --contact {CONTACT}", "also an input"),
-        (f"news.txt -o . --contact {CONTACT}", "is a folder"),
+        (f"news.txt -o . --contact {CONTACT}", "holds the input"),
         (f"news.txt -o a.kb --cache a.kb --contact {CONTACT}", "both the base and the cache"),
         (f"news.txt absent.txt -o a.kb --contact {CONTACT}", "cannot read absent.txt"),
         (f"- -o a.kb --contact {CONTACT}", "no name to look up"),

@@ -17,9 +17,10 @@ from ..tuples import Tuple, get_tuples
 from .corpora import opening_word
 
 _REHEARSED = {"labelled": 0.5, "uncertain": 0.4, "tuning": 0.3, "ewt": 0.15}
-_USER_SENTENCES = 3000  # fewer are repeated up to this, about a fifth of the mixture
+_USER_SENTENCES = 6000  # fewer are repeated up to this, about a third of the mixture
 _CUE_SHARE = 0.8
-_LEARN_RATE = 4e-5
+_LEARN_RATE = 8e-5
+_HEAD_SCALE = 15.0  # a new kind's tags start as copies of the further argument's
 
 
 def teach(
@@ -39,6 +40,7 @@ def teach(
             "paths.source": folder,
             "training.max_steps": steps,
             "training.eval_frequency": steps + 1,
+            "training.optimizer.head_scale": _HEAD_SCALE,
             "training.optimizer.learn_rate.initial_rate": _LEARN_RATE,
             "training.optimizer.learn_rate.warmup_steps": steps // 10,
         }
