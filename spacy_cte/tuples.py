@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -20,6 +19,7 @@ from .drafts import (
     Draft,
     Part,
 )
+from .extensions import register_getter
 from .lexicon import condition_role
 
 DEFAULT_EXTENSION = "tuples"
@@ -168,14 +168,7 @@ def qualifiers(record: dict[str, Any]) -> list[str]:
 
 def register_extension(name: str = DEFAULT_EXTENSION) -> None:
     """Make `doc._.<name>` and `span._.<name>` read the stored tuples."""
-    for owner in (Doc, Span):
-        if not owner.has_extension(name):
-            owner.set_extension(name, getter=partial(get_tuples, extension=name))
-        elif getattr(owner.get_extension(name)[2], "func", None) is not get_tuples:
-            raise ValueError(
-                f"{owner.__name__}._.{name} is already in use. Give the tuples another name "
-                "with the setting components.cte_argument.extension."
-            )
+    register_getter(name, get_tuples, "cte_argument")
 
 
 def set_tuples(

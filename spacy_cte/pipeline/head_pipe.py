@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, get_args
 
 import numpy
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
-from thinc.api import Optimizer, set_dropout_rate
+from thinc.api import set_dropout_rate
 
 from ..annotation import N_CONVENTIONS
 from ..models.heads import Arrays, Batch, Head
 from .frames import Scheme
+from .learning import LearningPipe
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def partial_cross_entropy(
     return float(-numpy.log(numpy.maximum(mass, 1e-12)).sum()), probabilities - target
 
 
-class HeadPipe(TrainablePipe):
+class HeadPipe(LearningPipe):
     """A stage whose outputs are all softmaxes. Subclasses give `make_targets`."""
 
     def __init__(
@@ -56,30 +56,16 @@ class HeadPipe(TrainablePipe):
         """The network's calls for some examples, and the classes allowed in each output."""
         raise NotImplementedError
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        examples = list(examples)
-        validate_examples(examples, f"{type(self).__name__}.update")
+    def backpropagate(self, examples: list[Example], drop: float) -> float | None:
         docs = [example.predicted for example in examples]
         if not any(map(len, docs)):
-            return losses
+            return None
         set_dropout_rate(self.model, drop)
         batches, targets = self.make_targets(examples)
         scores, backprop = self.model.begin_update((docs, batches))
         loss, gradients = self._loss(scores, targets)
         backprop(gradients)
-        if sgd not in (None, False):
-            self.finish_update(sgd)
-        losses[self.name] += loss
-        return losses
+        return loss
 
     def get_loss(self, examples: Iterable[Example], scores: list[Arrays]) -> tuple[float, Any]:
         """`scores` is the model's output for the calls that `make_targets` gives."""

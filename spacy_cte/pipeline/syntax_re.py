@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.util import registry
 from spacy.vocab import Vocab
-from thinc.api import Optimizer
 
 from ..models.pytorch import require_train_extra
 from ..relations.annotations import (
@@ -28,6 +26,7 @@ from ..relations.schema import Outputs, Schema
 from ..relations.scoring import score_sets
 from ..relations.sentences import Entity, Sentence, count_labels
 from ..relations.windows import Window, make_windows
+from .learning import LearningPipe
 
 _WEIGHTS_FILE = "weights"
 
@@ -88,7 +87,7 @@ def make_relation_classifier(
     return RelationClassifier(nlp.vocab, model, name, scorer=scorer, **settings)
 
 
-class RelationClassifier(TrainablePipe):
+class RelationClassifier(LearningPipe):
     """Gives each ordered pair of `doc.ents` in a sentence any number of labels.
 
     With `lazy`, the weights are read from disk on first use and not when the pipeline loads.
@@ -154,27 +153,14 @@ class RelationClassifier(TrainablePipe):
         for doc, relations in zip(docs, found, strict=True):
             set_relations(doc, relations, self.extension)
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
+    def backpropagate(self, examples: list[Example], drop: float) -> float | None:
         """Learn from the references' own words and entities. The network sets its own dropout."""
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        examples = list(examples)
-        validate_examples(examples, "RelationClassifier.update")
-        if windows := self._gold_windows(examples):
-            scores, backprop = self.model.begin_update(windows)
-            loss, gradients = self.schema.loss(windows, scores)
-            backprop(gradients)
-            if sgd not in (None, False):
-                self.finish_update(sgd)
-            losses[self.name] += loss
-        return losses
+        if not (windows := self._gold_windows(examples)):
+            return None
+        scores, backprop = self.model.begin_update(windows)
+        loss, gradients = self.schema.loss(windows, scores)
+        backprop(gradients)
+        return loss
 
     def get_loss(self, examples: Iterable[Example], scores: Outputs) -> tuple[float, Outputs]:
         """`scores` is the model's output for the windows of the references."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc, Span
+
+from ..extensions import register_getter
 
 DEFAULT_EXTENSION = "relations"
 STORAGE_VERSION = 1
@@ -54,14 +55,7 @@ def relation_records(
 
 def register_relations(name: str = DEFAULT_EXTENSION) -> None:
     """Make `doc._.<name>` and `span._.<name>` read the stored relations."""
-    for owner in (Doc, Span):
-        if not owner.has_extension(name):
-            owner.set_extension(name, getter=partial(get_relations, extension=name))
-        elif getattr(owner.get_extension(name)[2], "func", None) is not get_relations:
-            raise ValueError(
-                f"{owner.__name__}._.{name} is already in use. Give the relations another name "
-                "with the setting components.syntax_re.extension."
-            )
+    register_getter(name, get_relations, "syntax_re")
 
 
 def set_relations(
