@@ -17,10 +17,10 @@ import torch
 import typer
 
 from spacy_cte.relations.docs import to_doc
-from spacy_cte.relations.files import read_sentences
-from spacy_cte.relations.pipelines import build_pipeline, get_classifier, start_learner
 from spacy_cte.relations.recipe import Recipe
 from spacy_cte.relations.sentences import Sentence
+from spacy_cte.training.relations.files import read_sentences
+from spacy_cte.training.relations.pipelines import build_pipeline, get_classifier, start_learner
 
 ROUNDS = 3
 SENTENCES = 600

@@ -17,14 +17,14 @@ from spacy_cte.relations.annotations import (
     relation_records,
     set_relations,
 )
-from spacy_cte.relations.distant import DistantLabeller
-from spacy_cte.relations.files import read_sentences, write_sentences
-from spacy_cte.relations.path_counts import count_paths
 from spacy_cte.relations.schema import Schema
 from spacy_cte.relations.scoring import choose_thresholds, score_sets
 from spacy_cte.relations.sentences import Entity, Link, Sentence
-from spacy_cte.relations.silver import Kind, Labeller, draw_equally
 from spacy_cte.relations.windows import MAX_ENTITIES, MAX_PIECES, make_windows
+from spacy_cte.training.relations.distant import DistantLabeller
+from spacy_cte.training.relations.files import read_sentences, write_sentences
+from spacy_cte.training.relations.path_counts import count_paths
+from spacy_cte.training.relations.silver import Kind, Labeller, draw_equally
 
 RECORD = {
     "sentence": ["Mara", "Quill", "founded", "Norvex", "."],

@@ -7,7 +7,7 @@ import spacy
 from spacy.tokens import DocBin, Span
 
 import en_cte
-from spacy_cte.relations.pipelines import get_classifier
+from spacy_cte.training.relations.pipelines import get_classifier
 
 TEXT = "Ada Byrne was born in Dublin."
 EXPECTED = "[physical(Ada Byrne, Dublin)]"

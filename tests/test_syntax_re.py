@@ -19,13 +19,13 @@ from typer.testing import CliRunner
 import en_cte
 from spacy_cte.cli import app
 from spacy_cte.models.backends import to_torch
-from spacy_cte.relations.files import read_sentences, write_sentences
-from spacy_cte.relations.pipelines import add_relations, make_examples, score_pipeline
 from spacy_cte.relations.sentences import Entity, Sentence
-from spacy_cte.relations.study.corpora import DOMAINS
-from spacy_cte.relations.study.reports import report_grid, report_sweep
-from spacy_cte.relations.study.runs import Study
 from spacy_cte.relations.windows import MAX_ENTITIES
+from spacy_cte.training.relation_study.corpora import DOMAINS
+from spacy_cte.training.relation_study.reports import report_grid, report_sweep
+from spacy_cte.training.relation_study.runs import Study
+from spacy_cte.training.relations.files import read_sentences, write_sentences
+from spacy_cte.training.relations.pipelines import add_relations, make_examples, score_pipeline
 
 pytest.importorskip("torch")
 

@@ -8,8 +8,8 @@ import spacy
 import typer
 
 from ..models.pytorch import require_train_extra
-from ..relations.files import read_sentences
-from ..relations.path_counts import count_paths, plot_paths
+from ..training.relations.files import read_sentences
+from ..training.relations.path_counts import count_paths, plot_paths
 from .options import ModelOption, protect_inputs
 
 

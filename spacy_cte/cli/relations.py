@@ -9,19 +9,19 @@ import spacy
 import typer
 
 from ..documents.files import open_output
-from ..relations.files import read_sentences
-from ..relations.pipelines import (
+from ..relations.recipe import ENCODER, MARKER_RATES, PRETRAINING, Recipe
+from ..relations.schema import Schema
+from ..training.relation_study.release import score_shipped, train_shipped
+from ..training.relation_study.reports import report_grid, report_sweep, report_trials
+from ..training.relation_study.runs import Study
+from ..training.relations.files import read_sentences
+from ..training.relations.pipelines import (
     add_relations,
     build_pipeline,
     hold_out,
     score_pipeline,
     start_learner,
 )
-from ..relations.recipe import ENCODER, MARKER_RATES, PRETRAINING, Recipe
-from ..relations.schema import Schema
-from ..relations.study.release import score_shipped, train_shipped
-from ..relations.study.reports import report_grid, report_sweep, report_trials
-from ..relations.study.runs import Study
 from .evaluate import report_scores
 from .options import ModelOption, protect_inputs
 

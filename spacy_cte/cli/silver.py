@@ -9,9 +9,9 @@ import spacy
 import typer
 
 from ..documents.readers import read_named_text
-from ..relations.files import write_sentences
 from ..relations.sentences import Sentence
-from ..relations.silver import (
+from ..training.relations.files import write_sentences
+from ..training.relations.silver import (
     ARC_LABELS,
     ARCS_A_SENTENCE,
     Kind,

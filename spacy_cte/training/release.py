@@ -13,9 +13,9 @@ import spacy
 
 from ..documents.files import draft_folder
 from ..models.backends import to_onnx
-from ..relations.pipelines import add_relations
 from ..scoring.evaluation import read_references
 from .calibration import calibrate
+from .relations.pipelines import add_relations
 
 _THRESHOLD = "components.cte_argument.threshold"
 

@@ -13,10 +13,10 @@ from spacy.language import Language
 from ...corpus.raw import read_documents
 from ...corpus.splits import HeldOut, Split
 from ...knowledge.extracts import read_wikidata_extracts
-from ..distant import DistantLabeller
-from ..files import read_sentences, write_sentences
-from ..sentences import Sentence
-from ..silver import Kind, Labeller, draw_equally, shuffled_sentences
+from ...relations.sentences import Sentence
+from ..relations.distant import DistantLabeller
+from ..relations.files import read_sentences, write_sentences
+from ..relations.silver import Kind, Labeller, draw_equally, shuffled_sentences
 
 DOMAINS = ("news", "politics", "science", "music", "literature", "ai")
 _QUOTES = re.compile('"{2,}')  # the archive's quotation marks were escaped more than once

@@ -13,9 +13,9 @@ from spacy.util import load_config
 from ...corpus.splits import Split
 from ...documents.files import open_output, replace_when_done
 from ...models.pytorch import require_train_extra
-from ..recipe import PRETRAINING, Recipe
-from ..schema import Schema
-from ..sentences import Sentence, without_types
+from ...relations.recipe import PRETRAINING, Recipe
+from ...relations.schema import Schema
+from ...relations.sentences import Sentence, without_types
 from .corpora import DOMAINS, Corpora, read_crossre
 
 Row = Mapping[str, Any]
@@ -39,8 +39,8 @@ class Study:
         return read_crossre(self.assets, domain, split)[: self.config["model"]["limit"]]
 
     def pretrained(self, row: Row, seed: int) -> Any:
-        from ..checkpoints import from_hub, restore, store
-        from ..learner import Learner
+        from ...relations.checkpoints import from_hub, restore, store
+        from ...relations.learner import Learner
 
         key = self._pretraining_key(row, seed)
         name, path = _digest(key), self.output / f"encoders/{_digest(key)}.bin"

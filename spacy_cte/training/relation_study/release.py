@@ -6,8 +6,8 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..pipelines import build_pipeline, hold_out, score_pipeline
-from ..recipe import Recipe
+from ...relations.recipe import Recipe
+from ..relations.pipelines import build_pipeline, hold_out, score_pipeline
 from .corpora import DOMAINS, read_crossre
 from .runs import Study
 

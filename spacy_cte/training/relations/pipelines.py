@@ -12,14 +12,14 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from ..models.backends import SAMPLE_TEXT
-from ..models.pytorch import require_train_extra
-from ..pipeline import entities, senter  # noqa: F401  (their factories)
-from ..pipeline.syntax_re import RelationClassifier
-from .docs import to_doc
+from ...models.backends import SAMPLE_TEXT
+from ...models.pytorch import require_train_extra
+from ...pipeline import entities, senter  # noqa: F401  (their factories)
+from ...pipeline.syntax_re import RelationClassifier
+from ...relations.docs import to_doc
+from ...relations.recipe import Architecture
+from ...relations.sentences import Sentence
 from .files import read_sentences
-from .recipe import Architecture
-from .sentences import Sentence
 
 NAME = "syntax_re"
 _MODELS = {"pairs": "spacy_cte.PairScorer.v1", "markers": "spacy_cte.MarkerScorer.v1"}
@@ -30,8 +30,8 @@ def start_learner(
 ) -> Any:
     """An untrained network on `encoder`, or else the trained one of a pipeline."""
     require_train_extra()
-    from .checkpoints import from_hub
-    from .learner import Learner
+    from ...relations.checkpoints import from_hub
+    from ...relations.learner import Learner
 
     if not pipeline:
         return Learner(*from_hub(encoder, architecture, seed))

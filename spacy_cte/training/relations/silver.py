@@ -9,9 +9,9 @@ from itertools import pairwise, permutations
 from spacy.language import Language
 from spacy.tokens import Span
 
-from ..pipeline.boundaries import sentence_starts
-from ..tuples import Field, get_tuples
-from .sentences import Entity, Sentence
+from ...pipeline.boundaries import sentence_starts
+from ...relations.sentences import Entity, Sentence
+from ...tuples import Field, get_tuples
 from .syntax import TUPLE_STAGES, Tree, parser_labels
 
 ARC_LABELS = ("nsubj", "obj", "obl", "nmod", "appos")

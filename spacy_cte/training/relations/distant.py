@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
 
-from ..knowledge.entities import Entity as Record
-from .sentences import Entity, Sentence
+from ...knowledge.entities import Entity as Record
+from ...relations.sentences import Entity, Sentence
 
 _INSTANCE_OF = "P31"
 _MAX_WORDS = 7  # of a name

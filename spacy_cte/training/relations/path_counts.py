@@ -8,8 +8,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..documents.files import replace_when_done
-from .sentences import Sentence
+from ...documents.files import replace_when_done
+from ...relations.sentences import Sentence
 from .syntax import TUPLE_STAGES, Step, Tree, parser_labels
 
 Counts = dict[str, Counter[Any]]  # for each group of relations
