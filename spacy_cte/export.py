@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from spacy.tokens import Doc
 
 from .dates import parse_date
-from .documents import graph, writers
-from .documents.exports import network, tables
-from .documents.fields import DOCUMENT_KEYS
-from .documents.graph import Graph
-from .documents.nodes import stable_id
-from .documents.records import Record, doc_records
-from .documents.saved import read_records
+from .documents.exports import network, tables, writers
+from .documents.fields import DOCUMENT_KEYS, Record
+from .documents.graph import facts as graph
+from .documents.graph.facts import Graph
+from .documents.graph.nodes import stable_id
+from .documents.records import doc_records
+from .documents.saved.reading import read_records
 from .documents.viewer.page import Page, render
 from .tuples import DEFAULT_EXTENSION
 

@@ -23,7 +23,7 @@ from typer.testing import CliRunner
 from spacy_cte.cli.export import export
 from spacy_cte.cli.view import view
 from spacy_cte.corpus.brat import read_brat
-from spacy_cte.documents.writers import Format, check_output
+from spacy_cte.documents.exports.writers import Format, check_output
 from spacy_cte.export import read_records, to_frame, to_graph, to_networkx, to_records, write
 
 ROOT = Path(__file__).parent.parent

@@ -6,11 +6,11 @@ import sys
 import pytest
 from traps import Traps, write_documents
 
-from spacy_cte.documents import cluster
 from spacy_cte.documents.batches import make_batches
 from spacy_cte.documents.extractor import Crash, Extractor, PipelineSettings
 from spacy_cte.documents.passages import Document, Passage
 from spacy_cte.documents.runner import extract_files
+from spacy_cte.documents.running import cluster
 
 
 @pytest.fixture(scope="module")

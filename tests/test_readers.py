@@ -16,11 +16,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_cte.documents import cutting
-from spacy_cte.documents.cutting import Block, cut_passages
+from spacy_cte.documents.cutting import cut_passages
 from spacy_cte.documents.formats import docx as docx_format
 from spacy_cte.documents.formats import markdown, source
 from spacy_cte.documents.formats.html import html_blocks
-from spacy_cte.documents.passages import Document, Failure, Passage, ReadOptions
+from spacy_cte.documents.passages import Block, Document, Failure, Passage, ReadOptions
 from spacy_cte.documents.readers import find_sources, read_passages
 from spacy_cte.pipeline.boundaries import sentence_starts
 from spacy_cte.pipeline.lead_ins import find_lead_ins

@@ -14,13 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from traps import Traps, write_documents
 
-from spacy_cte.documents import batches, runner, workers
+from spacy_cte.documents import batches, runner
 from spacy_cte.documents.batches import Part, make_batches
 from spacy_cte.documents.extractor import Extractor, PipelineSettings
-from spacy_cte.documents.journal import journal_path
 from spacy_cte.documents.passages import Document, Failure, Passage, ReadOptions
 from spacy_cte.documents.records import extract_records
 from spacy_cte.documents.runner import extract_files
+from spacy_cte.documents.running import workers
+from spacy_cte.documents.running.journal import journal_path
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers must inherit the trap")
 COMMAND = [sys.executable, "-m", "spacy_cte", "extract"]

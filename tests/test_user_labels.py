@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from spacy_cte.cli import app
 from spacy_cte.corpus.user_labels import read_user_labels
-from spacy_cte.documents.writers import Format, write_records
+from spacy_cte.documents.exports.writers import Format, write_records
 from spacy_cte.scoring.scorer import claims_of
 from spacy_cte.training.teaching import find_cues
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..documents.files import replace_when_done
+from ..files import replace_when_done
 from ..scoring.evaluation import evaluate_pipeline, read_references
 from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline, protect_inputs
 

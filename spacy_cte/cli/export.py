@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from ..documents.files import protect_inputs
-from ..documents.readers import STANDARD_INPUT
-from ..documents.records import Record
-from ..documents.saved import read_records
-from ..documents.writers import Format, choose_format, write_records
+from ..documents.exports.writers import Format, choose_format, write_records
+from ..documents.fields import Record
+from ..documents.saved.reading import read_records
+from ..files import STANDARD_INPUT, protect_inputs
 from .options import plain_endings
 
 RecordFiles = Annotated[

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import typer
 from tqdm import tqdm
 
+from ..documents.exports.writers import Format, choose_format
 from ..documents.extractor import PipelineSettings
-from ..documents.journal import journal_path
 from ..documents.passages import InputFormat, ReadOptions
-from ..documents.readers import STANDARD_INPUT
-from ..documents.report import Notice
 from ..documents.runner import extract_files
-from ..documents.writers import Format, choose_format
+from ..documents.running.journal import journal_path
+from ..documents.running.report import Notice
+from ..files import STANDARD_INPUT
 from .options import ModelOption, SplitListsOption, ThresholdOption, plain_endings
 
 

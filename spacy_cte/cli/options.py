@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..documents.extractor import load_pipeline
-from ..documents.files import protect_inputs
+from ..files import protect_inputs
 
 __all__ = ["load_pipeline", "protect_inputs"]
 

@@ -10,8 +10,7 @@ from spacy.tokens import DocBin
 from tqdm import tqdm
 
 from ..corpus.splits import HeldOut
-from ..documents.files import open_output
-from ..documents.readers import read_named_text
+from ..files import open_output, read_named_text
 from ..phrases.evaluation import Split, evaluate_mining
 from ..phrases.lexicon import Phrase, read_terms, write_lexicon
 from ..phrases.mining import MIN_COUNT, MIN_QUALITY, mine_phrases

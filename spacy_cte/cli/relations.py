@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import spacy
 import typer
 
-from ..documents.files import open_output
+from ..files import open_output
 from ..relations.recipe import ENCODER, MARKER_RATES, PRETRAINING, Recipe
 from ..relations.schema import Schema
 from ..training.relation_study.release import score_shipped, train_shipped

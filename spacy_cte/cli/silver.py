@@ -8,7 +8,7 @@ from typing import Annotated
 import spacy
 import typer
 
-from ..documents.readers import read_named_text
+from ..files import read_named_text
 from ..relations.sentences import Sentence
 from ..training.relations.files import write_sentences
 from ..training.relations.silver import (

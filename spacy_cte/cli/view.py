@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ..documents.writers import Format
+from ..documents.exports.writers import Format
 from .export import RecordFiles, write_saved
 
 

@@ -6,7 +6,7 @@ from io import StringIO
 from itertools import combinations
 from pathlib import Path
 
-from ..documents.readers import read_named_text
+from ..files import read_named_text
 
 Offsets = tuple[tuple[int, int], ...]
 Arguments = tuple[tuple[str, str], ...]  # (role, id), in the file's order

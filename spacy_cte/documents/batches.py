@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from .files import file_digest
+from ..files import file_digest
 from .passages import Failure, Passage
 
 CPU_BATCH = 10_000  # characters; about a third of a second, so that no worker waits long at the end

@@ -3,24 +3,15 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from ..pipeline.lead_ins import free_starts
-from .passages import Document, Passage
+from .passages import Block, Document, Passage
 
 MAX_PART = 10_000  # characters; bounds memory, and lets a file exceed `nlp.max_length`
 MAX_UNCUT = 1_000_000  # characters of one sentence or list; spaCy's own limit for a Doc
 _BLANK_LINE = re.compile(r"\n\s*\n\s*$")
-
-
-@dataclass(frozen=True)
-class Block:
-    """The next stretch of a document's text, of any length."""
-
-    text: str
-    page: int | None = None
-    heading: str | None = None
 
 
 def cut_passages(document: Document, blocks: Iterable[Block]) -> Iterator[Passage]:

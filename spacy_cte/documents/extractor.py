@@ -11,8 +11,8 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+from ..files import file_digest
 from .batches import Batch, digest
-from .files import file_digest
 from .records import Outcome, extract_batch, find_component
 
 _TUPLE_FACTORIES = ("cte_predicate", "cte_argument", "cte")

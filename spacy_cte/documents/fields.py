@@ -5,8 +5,8 @@ from typing import Any
 
 from ..claims import CONDITIONAL, SPATIAL, STATEMENT, TEMPORAL
 from ..drafts import ARGUMENT, ATTRIBUTION, OBJECT, RELATION, SUBJECT
-from .records import Record
 
+Record = dict[str, Any]
 FieldRecord = dict[str, Any]
 ASSERTED = "asserted"
 DOCUMENT_KEYS = ("doc_id", "doc_date", "doc_fields", "doc_version", "page", "heading")

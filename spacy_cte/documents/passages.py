@@ -57,6 +57,15 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Block:
+    """The next stretch of a document's text, of any length."""
+
+    text: str
+    page: int | None = None
+    heading: str | None = None
+
+
+@dataclass(frozen=True)
 class Passage:
     """A part of a document's text that is small enough for one Doc."""
 

@@ -1,26 +1,16 @@
 """Documents in: files, folders and standard input, as passages small enough for one Doc."""
 
 import logging
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 
-from .cutting import Block, cut_passages
+from ..files import STANDARD_INPUT, describe_failure
+from .cutting import cut_passages
 from .formats import SUFFIXES, format_of, suffix_of
-from .formats.source import STANDARD_INPUT, Source, open_source, printable
-from .passages import Document, Failure, InputFormat, Passage, ReadOptions
-
-__all__ = [
-    "STANDARD_INPUT",
-    "describe_failure",
-    "find_sources",
-    "read_named_text",
-    "read_passages",
-    "read_text",
-    "split_passages",
-]
+from .formats.source import Source, open_source, printable
+from .passages import Block, Document, Failure, InputFormat, Passage, ReadOptions
 
 _NEEDING_EXTRAS = (InputFormat.PDF, InputFormat.DOCX, InputFormat.PARQUET)
 _HIDDEN = (".", "~$", "__MACOSX")  # with Word's lock files and a zipped Mac folder's debris
@@ -65,31 +55,6 @@ def read_passages(
 def split_passages(doc_id: str, text: str) -> Iterator[Passage]:
     """The passages of a text that is already in memory."""
     return cut_passages(Document(doc_id, doc_id), [Block(text)])
-
-
-def read_text(source: str) -> str:
-    """UTF-8 as written, line ends included, so that offsets point into the file's text."""
-    data = sys.stdin.buffer.read() if source == STANDARD_INPUT else Path(source).read_bytes()
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
-    if "\0" in text:
-        raise ValueError("it holds NUL bytes, so it is not UTF-8 text; save the file as UTF-8")
-    return text
-
-
-def describe_failure(source: str | Path, error: OSError | ValueError) -> str:
-    return f"cannot read {source}: {getattr(error, 'strerror', None) or error}"
-
-
-def read_named_text(source: str | Path) -> str:
-    """`read_text`, with the file's name in any error."""
-    try:
-        return read_text(str(source))
-    except (OSError, ValueError) as error:
-        raise ValueError(describe_failure(source, error)) from None
 
 
 def _read_source(source: Source) -> Iterator[Passage | ValueError]:

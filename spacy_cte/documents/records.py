@@ -10,10 +10,10 @@ from ..dates import resolve_dates
 from ..tuples import DEFAULT_EXTENSION, get_tuples
 from .batches import Batch, Part, make_batches
 from .coreference import add_coreferents
+from .fields import Record
 from .passages import Failure, ReadOptions
 from .readers import find_sources, read_passages
 
-Record = dict[str, Any]
 Outcome = list[Record] | str  # an item's records, or the message of its failure
 
 

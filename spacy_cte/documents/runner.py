@@ -9,18 +9,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TextIO
 
-from . import cluster
+from ..files import file_digest, is_special, open_output, protect_inputs, remove_drafts
 from .batches import CPU_BATCH, GPU_BATCH, Batch, Part, digest, make_batches
+from .exports.writers import Format, check_output, choose_format, write_records
 from .extractor import Crash, Extractor, PipelineSettings, Reply, pack, unpack
-from .files import file_digest, is_special, open_output, protect_inputs, remove_drafts
-from .journal import Journal, journal_path, open_journal
+from .fields import Record
 from .passages import ReadOptions
-from .progress import show_progress
 from .readers import find_sources, read_passages
-from .records import Outcome, Record, set_aside
-from .report import Notice, Report, Tally
-from .workers import available_cores, run_in_processes
-from .writers import Format, check_output, choose_format, write_records
+from .records import Outcome, set_aside
+from .running import cluster
+from .running.journal import Journal, journal_path, open_journal
+from .running.progress import show_progress
+from .running.report import Notice, Report, Tally
+from .running.workers import available_cores, run_in_processes
 
 Backend = Callable[[Iterable[Batch]], Generator[tuple[Batch, Reply], None, None]]
 Results = Generator[tuple[Batch, bytes], None, None]

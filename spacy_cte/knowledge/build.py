@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tqdm import tqdm
 
-from ..documents.files import replace_when_done
+from ..files import replace_when_done
 from .entities import Entity
 from .names import NameKind, name_key, short_names
 from .schema import MAX_CANDIDATES, MAX_NEIGHBOURS, SCHEMA, hash_key

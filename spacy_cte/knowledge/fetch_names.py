@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import spacy
 
-from ..documents.readers import read_named_text, split_passages
+from ..documents.readers import split_passages
+from ..files import read_named_text
 from .mentions import Text, possible_ends
 
 MAX_WORDS = 5

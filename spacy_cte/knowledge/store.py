@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ..documents.files import replace_when_done
+from ..files import replace_when_done
 from .names import NameKind
 from .schema import APPLICATION_ID, FORMAT_VERSION, hash_key
 from .table import WIDTH, load_table, unit_rows

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from ..documents.readers import read_named_text
+from ..files import read_named_text
 
 _VERSION = "# spacy-cte phrases 1"
 

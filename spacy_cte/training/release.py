@@ -11,7 +11,7 @@ from typing import Any
 
 import spacy
 
-from ..documents.files import draft_folder
+from ..files import draft_folder
 from ..models.backends import to_onnx
 from ..scoring.evaluation import read_references
 from .calibration import calibrate

@@ -12,7 +12,7 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config, require_gpu
 
-from ..documents.files import draft_folder, replace_when_done
+from ..files import draft_folder, replace_when_done
 from ..models.backends import to_onnx
 from ..scoring.evaluation import evaluate_pipeline, read_references
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ...claims import CONDITIONAL, MODALITIES, MOODS, SPATIAL, STATEMENT, TEMPORAL
 from ...drafts import ARGUMENT, ATTRIBUTION, OBJECT, RELATION, SUBJECT
-from ..fields import labelled_fields
-from ..records import Record
+from ..fields import Record, labelled_fields
 from .characters import one_line
 from .quotes import by_document
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import TextIO
 
-from ..fields import ASSERTED, status
-from ..records import Record
+from ..fields import ASSERTED, Record, status
 from .characters import one_line
 
 

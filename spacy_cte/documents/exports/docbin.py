@@ -12,8 +12,7 @@ from spacy.tokens import Doc, DocBin, Span
 from ...corpus.grounding import find_anchor
 from ...drafts import Draft, Part
 from ...tuples import set_tuples
-from ..fields import DOCUMENT_KEYS, labelled_fields
-from ..records import Record
+from ..fields import DOCUMENT_KEYS, Record, labelled_fields
 from .quotes import by_document
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ...claims import SPATIAL
-from ..fields import ASSERTED
-from ..graph import FACT_PROPERTIES, GRAPH_VERSION, Evidence, Fact, Graph, build_graph
+from ..fields import ASSERTED, Record
+from ..graph.facts import FACT_PROPERTIES, GRAPH_VERSION, Evidence, Fact, Graph, build_graph
 from ..periods import first_day, last_day
-from ..records import Record
 from .characters import one_line
 
 Row = Iterable[Any]

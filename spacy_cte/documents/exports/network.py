@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ...drafts import OBJECT, SUBJECT
-from ..extras import require
-from ..graph import FACT_PROPERTIES, GRAPH_VERSION, Fact, Graph, build_graph
-from ..records import Record
+from ..fields import Record
+from ..graph.facts import FACT_PROPERTIES, GRAPH_VERSION, Fact, Graph, build_graph
 from .characters import one_line
+from .extras import require
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph

@@ -4,9 +4,8 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ..fields import labelled_fields
-from ..records import Record
-from ..saved import document_key
+from ..fields import Record, labelled_fields
+from ..saved.versions import document_key
 
 logger = logging.getLogger(__name__)
 

@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING, Any, TextIO
 from spacy.util import minibatch
 
 from ...drafts import OBJECT, SUBJECT
-from ..extras import require
-from ..fields import qualifier_columns, status
-from ..nodes import whole_link
+from ..fields import Record, qualifier_columns, status
+from ..graph.nodes import whole_link
 from ..periods import joint_period
-from ..records import Record
 from ..spool import spooled
 from .characters import one_line
+from .extras import require
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...tuples import qualifiers
-from ..records import Record
+from ..fields import Record
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Legal in a JSON string, but some readers of lines take them for line ends.

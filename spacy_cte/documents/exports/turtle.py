@@ -9,10 +9,10 @@ from urllib.parse import quote
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from ...drafts import FIELD_LABELS, OBJECT, RELATION, SUBJECT
-from ..graph import GRAPH_VERSION, Fact, Graph, Part, build_graph
-from ..nodes import Node
+from ..fields import Record
+from ..graph.facts import GRAPH_VERSION, Fact, Graph, Part, build_graph
+from ..graph.nodes import Node
 from ..periods import first_day, last_day
-from ..records import Record
 
 PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",

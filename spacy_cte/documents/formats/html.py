@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding
 
-from ..cutting import Block
+from ..passages import Block
 from .prose import LINE_BREAK, Prose
 from .source import Contents, Source
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from ...pipeline.boundaries import BULLET
-from ..cutting import Block
+from ..passages import Block
 from .prose import close_lead_in
 
 _NEIGHBOURS = 2  # pages on each side; left and right pages may have different running heads

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...pipeline.lead_ins import MAX_DEPTH
-from ..cutting import Block
+from ..passages import Block
 from .source import MAX_RECORD
 
 LINE_BREAK = "\u2028"  # one that is meant, as opposed to white space in the markup

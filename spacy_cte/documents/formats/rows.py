@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...dates import parse_date
-from ..cutting import Block
-from ..passages import Document, ReadOptions
+from ..passages import Block, Document, ReadOptions
 from .source import Contents, Source
 
 # A row's place, such as "line 7", and its values or its fault.

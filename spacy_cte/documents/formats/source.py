@@ -17,10 +17,9 @@ from typing import IO, Any
 
 from w3lib.encoding import read_bom
 
-from ..cutting import Block
-from ..passages import Document, ReadOptions
+from ...files import STANDARD_INPUT
+from ..passages import Block, Document, ReadOptions
 
-STANDARD_INPUT = "-"
 MAX_RECORD = 50_000_000  # characters of what is held whole: a row, an article, a paragraph
 CHUNK = 1 << 18  # characters
 _HEAD = 4096  # bytes

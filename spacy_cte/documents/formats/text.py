@@ -1,6 +1,6 @@
 """Plain text, exactly as written."""
 
-from ..cutting import Block
+from ..passages import Block
 from .source import Contents, Source
 
 

@@ -8,7 +8,7 @@ from lxml import etree
 from w3lib.encoding import html_body_declared_encoding
 
 from ...pipeline.boundaries import BULLET
-from ..cutting import Block
+from ..passages import Block
 from .prose import LINE_BREAK, Prose
 from .source import Contents, Source
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from string import Template
 from typing import Any, TextIO
 
-from ..graph import GRAPH_VERSION, Evidence, Graph, build_graph
-from ..records import Record
+from ..fields import Record
+from ..graph.facts import GRAPH_VERSION, Evidence, Graph, build_graph
 
 MAX_RECORDS = 200_000  # a browser holds the whole page in memory
 _FOLDER = Path(__file__).parent

@@ -7,7 +7,7 @@ from typing import Any
 import numpy
 
 from ...corpus.splits import Split
-from ...documents.files import replace_when_done
+from ...files import replace_when_done
 from .corpora import DOMAINS
 from .runs import Study
 

@@ -11,7 +11,7 @@ import srsly
 from spacy.util import load_config
 
 from ...corpus.splits import Split
-from ...documents.files import open_output, replace_when_done
+from ...files import open_output, replace_when_done
 from ...models.pytorch import require_train_extra
 from ...relations.recipe import PRETRAINING, Recipe
 from ...relations.schema import Schema

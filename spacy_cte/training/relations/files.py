@@ -15,8 +15,7 @@ from spacy.tokens import Span
 
 from ...corpus.brat import BratDocument, read_brat
 from ...corpus.silver import restore_brackets
-from ...documents.files import open_output
-from ...documents.readers import read_named_text
+from ...files import open_output, read_named_text
 from ...pipeline.senter import split_sentences
 from ...relations.docs import to_sentences
 from ...relations.sentences import Entity, Sentence

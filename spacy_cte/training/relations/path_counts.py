@@ -8,7 +8,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...documents.files import replace_when_done
+from ...files import replace_when_done
 from ...relations.sentences import Sentence
 from .syntax import TUPLE_STAGES, Step, Tree, parser_labels
 

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
-from .batches import Batch, batch_digest
+from ..batches import Batch, batch_digest
 
 FORMAT_VERSION = 1
 

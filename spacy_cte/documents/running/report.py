@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from .batches import Part
-from .passages import Document, Failure
-from .records import Outcome
+from ..batches import Part
+from ..passages import Document, Failure
+from ..records import Outcome
 
 
 class Problem(StrEnum):

@@ -12,8 +12,8 @@ from typing import Any
 
 from spacy.util import minibatch
 
-from .batches import Batch
-from .extractor import Crash, Extractor, PipelineSettings, Reply
+from ..batches import Batch
+from ..extractor import Crash, Extractor, PipelineSettings, Reply
 
 # Ray Data cannot stream from its driver, so the input goes in rounds, each a Dataset. A round is
 # about three minutes of work, beside which the start of its workers is small.

@@ -7,10 +7,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from ...files import open_output, replace_when_done
+from ..fields import Record
 from .extras import require
-from .files import open_output, replace_when_done
 from .folders import check_folder, replace_folder_when_done
-from .records import Record
 
 
 class Format(StrEnum):
@@ -42,17 +42,17 @@ class _Writer(NamedTuple):
 
 
 _WRITERS = {
-    Format.JSONL: _Writer(".exports.text", _Target.STREAM, (".jsonl", ".ndjson")),
-    Format.TABLE: _Writer(".exports.text", _Target.STREAM, (".txt",)),
-    Format.CSV: _Writer(".exports.tables", _Target.STREAM, (".csv",)),
-    Format.PARQUET: _Writer(".exports.tables", _Target.FILE, (".parquet",)),
-    Format.DOCBIN: _Writer(".exports.docbin", _Target.FILE, (".spacy",)),
-    Format.GRAPHML: _Writer(".exports.network", _Target.STREAM, (".graphml",)),
-    Format.TURTLE: _Writer(".exports.turtle", _Target.STREAM, (".ttl",)),
-    Format.NEO4J: _Writer(".exports.neo4j", _Target.FOLDER, (".neo4j",)),
-    Format.BRAT: _Writer(".exports.brat", _Target.FOLDER, (".brat",)),
-    Format.CARB: _Writer(".exports.carb", _Target.STREAM, (".carb",)),
-    Format.HTML: _Writer(".viewer.page", _Target.STREAM, (".html", ".htm")),
+    Format.JSONL: _Writer(".text", _Target.STREAM, (".jsonl", ".ndjson")),
+    Format.TABLE: _Writer(".text", _Target.STREAM, (".txt",)),
+    Format.CSV: _Writer(".tables", _Target.STREAM, (".csv",)),
+    Format.PARQUET: _Writer(".tables", _Target.FILE, (".parquet",)),
+    Format.DOCBIN: _Writer(".docbin", _Target.FILE, (".spacy",)),
+    Format.GRAPHML: _Writer(".network", _Target.STREAM, (".graphml",)),
+    Format.TURTLE: _Writer(".turtle", _Target.STREAM, (".ttl",)),
+    Format.NEO4J: _Writer(".neo4j", _Target.FOLDER, (".neo4j",)),
+    Format.BRAT: _Writer(".brat", _Target.FOLDER, (".brat",)),
+    Format.CARB: _Writer(".carb", _Target.STREAM, (".carb",)),
+    Format.HTML: _Writer("..viewer.page", _Target.STREAM, (".html", ".htm")),
 }
 _BY_SUFFIX = {suffix: format for format, writer in _WRITERS.items() for suffix in writer.suffixes}
 

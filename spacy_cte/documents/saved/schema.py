@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from ..tuples import SCHEMA_VERSION
-from .periods import first_day
+from ...tuples import SCHEMA_VERSION
+from ..periods import first_day
 
 
 def _check_range(offsets: tuple[int, int]) -> tuple[int, int]:

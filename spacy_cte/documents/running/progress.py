@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from .batches import Batch, Part
+from ..batches import Batch, Part
 
 
 class _Bar(tqdm):

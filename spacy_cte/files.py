@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves the earlier one whole."""
+"""Users' files: reading one as text, and writing one so that a failure loses nothing."""
 
 import glob
 import hashlib
@@ -11,7 +11,32 @@ from shutil import copymode, rmtree
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from .readers import STANDARD_INPUT
+STANDARD_INPUT = "-"
+
+
+def read_text(source: str) -> str:
+    """UTF-8 as written, line ends included, so that offsets point into the file's text."""
+    data = sys.stdin.buffer.read() if source == STANDARD_INPUT else Path(source).read_bytes()
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+    if "\0" in text:
+        raise ValueError("it holds NUL bytes, so it is not UTF-8 text; save the file as UTF-8")
+    return text
+
+
+def describe_failure(source: str | Path, error: OSError | ValueError) -> str:
+    return f"cannot read {source}: {getattr(error, 'strerror', None) or error}"
+
+
+def read_named_text(source: str | Path) -> str:
+    """`read_text`, with the file's name in any error."""
+    try:
+        return read_text(str(source))
+    except (OSError, ValueError) as error:
+        raise ValueError(describe_failure(source, error)) from None
 
 
 def is_special(path: Path) -> bool:

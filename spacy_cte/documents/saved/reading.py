@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import logging
 import sys
 import zlib
 from codecs import BOM_UTF8
@@ -13,15 +12,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from .readers import STANDARD_INPUT, describe_failure
-from .records import Record
+from ...files import STANDARD_INPUT, describe_failure
+from ..fields import Record
 from .schema import check_record
-from .spool import spooled
+from .versions import keep_latest
 
 MAX_BAD_LINES = 10  # in a row; after so many, the file is taken to hold something else
 OnFailure = Callable[[str], None]
-
-logger = logging.getLogger(__name__)
 
 
 def read_records(
@@ -34,42 +31,6 @@ def read_records(
     """
     sources = [paths] if isinstance(paths, str | Path) else paths
     return keep_latest(_read_file(str(source), on_failure or _refuse) for source in sources)
-
-
-def keep_latest(runs: Iterable[Iterable[Record]]) -> Iterator[Record]:
-    """Of each document, the records of the version that comes last.
-
-    The same text in a later run is a later version too: its model or settings may differ.
-    """
-    latest: dict[Any, tuple[int, str | None]] = {}
-    replaced = set()
-
-    def note_versions() -> Iterator[tuple[int, Record]]:
-        for number, run in enumerate(runs):
-            for record in run:
-                key, version = document_key(record), (number, record.get("doc_version"))
-                if latest.get(key, version) != version:
-                    replaced.add(key)
-                latest[key] = version
-                yield number, record
-
-    with spooled(note_versions()) as numbered:
-        if replaced:
-            logger.warning("Documents replaced by a later version: %d", len(replaced))
-        for number, record in numbered:
-            if latest[document_key(record)] == (number, record.get("doc_version")):
-                yield record
-
-
-def document_key(record: Record) -> tuple[str | None, ...]:
-    """What tells a record's document from others.
-
-    Standard input has the same id whatever it holds, so there the content decides.
-    """
-    doc_id = record["doc_id"]
-    if doc_id is None or doc_id.partition(":")[0] == STANDARD_INPUT:
-        return doc_id, record.get("doc_version") or record["sentence"]
-    return (doc_id,)
 
 
 def _refuse(message: str) -> None:

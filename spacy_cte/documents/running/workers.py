@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any
 
-from .batches import Batch
-from .extractor import Crash, Extractor, Reply
+from ..batches import Batch
+from ..extractor import Crash, Extractor, Reply
 
 _RESULTS_AHEAD = 4  # for each worker: how far the others may run on while one batch is slow
 _MAX_FAILED_STARTS = 3

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..claims import SPATIAL, TEMPORAL
-from ..drafts import ARGUMENT, ATTRIBUTION, OBJECT, RELATION, SUBJECT
-from ..tuples import qualifiers
-from .fields import ASSERTED, FieldRecord, labelled_fields, qualifier_columns, status
+from ...claims import SPATIAL, TEMPORAL
+from ...drafts import ARGUMENT, ATTRIBUTION, OBJECT, RELATION, SUBJECT
+from ...tuples import qualifiers
+from ..fields import ASSERTED, FieldRecord, Record, labelled_fields, qualifier_columns, status
+from ..periods import joint_period
+from ..saved.versions import document_key, keep_latest
 from .nodes import DocumentNodes, Mention, Node, NodeKind, entities_by_name, stable_id
-from .periods import joint_period
-from .records import Record
-from .saved import document_key, keep_latest
 
 GRAPH_VERSION = 1
 

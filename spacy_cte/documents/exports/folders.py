@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from shutil import copymode
 
-from .files import draft_folder
+from ...files import draft_folder
 
 _SEAL = ".spacy-cte"  # holds the digest of the files as they were written
 

@@ -8,14 +8,13 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..claims import SPATIAL
-from ..drafts import OBJECT, SUBJECT
-from ..knowledge.names import name_key
-from ..lexicon import PREPOSITIONS
-from .fields import FieldRecord, labelled_fields
-from .names import Names, is_pronoun, without_titles
-from .records import Record
-from .saved import document_key
+from ...claims import SPATIAL
+from ...drafts import OBJECT, SUBJECT
+from ...knowledge.names import name_key
+from ...lexicon import PREPOSITIONS
+from ..fields import FieldRecord, Record, labelled_fields
+from ..names import Names, is_pronoun, without_titles
+from ..saved.versions import document_key
 
 _PREPOSITION = re.compile(rf"(?:(?:according|{'|'.join(sorted(PREPOSITIONS))}) )+", re.IGNORECASE)
 # "The company" and "his deputy" lean on their text; "the capital of Peru" and "a plant" do not.

@@ -1,0 +1,1 @@
+"""The graph that records make, before it is written in any format."""

@@ -1,0 +1,1 @@
+"""The parts of a run that `runner` joins: workers, the journal, progress and the report."""

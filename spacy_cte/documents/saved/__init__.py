@@ -1,0 +1,1 @@
+"""Records that an earlier run saved: reading and checking them, and their versions."""
