@@ -17,13 +17,15 @@ from spacy_cte.relations.annotations import (
     relation_records,
     set_relations,
 )
+from spacy_cte.relations.docs import to_sentences
 from spacy_cte.relations.schema import Schema
-from spacy_cte.relations.scoring import choose_thresholds, score_sets
+from spacy_cte.relations.scoring import choose_thresholds, score_relations, score_sets
 from spacy_cte.relations.sentences import Entity, Link, Sentence
 from spacy_cte.relations.windows import MAX_ENTITIES, MAX_PIECES, make_windows
 from spacy_cte.training.relations.distant import DistantLabeller
 from spacy_cte.training.relations.files import read_sentences, write_sentences
 from spacy_cte.training.relations.path_counts import count_paths
+from spacy_cte.training.relations.pipelines import hold_out, make_examples
 from spacy_cte.training.relations.silver import Kind, Labeller, draw_equally
 
 RECORD = {
@@ -31,6 +33,7 @@ RECORD = {
     "ner": [[3, 3, "firm"], [0, 1, "person"]],
     "relations": [[0, 1, 3, 3, "founded", "a note"], [0, 1, 3, 3, "works for"]],
 }
+JSON = st.recursive(st.none() | st.integers(-1, 5) | st.text(max_size=2), st.lists)
 
 
 def triples(sentence):
@@ -116,12 +119,59 @@ def test_scierc_counts_words_from_the_start_of_the_document(tmp_path):
         ({"relations": [[0, 1, 3, 3]]}, "label"),
         ({"sentence": "Mara founded Norvex"}, "the lists"),
         ({"version": 2}, "Upgrade"),
+        ({"exhaustive": "false"}, "true or false"),
+        ({"sentence": ["\ud83d"] * 5}, "surrogates"),
     ],
 )
 def test_a_fault_is_named_with_its_line(tmp_path, change, cause):
     (tmp_path / "a.jsonl").write_text(f"{json.dumps(RECORD)}\n{json.dumps(RECORD | change)}")
     with pytest.raises(ValueError, match=f"a.jsonl, line 2: .*{cause}"):
         read_sentences(tmp_path / "a.jsonl")
+
+
+@given(st.dictionaries(st.sampled_from([*RECORD, "sentences", "version"]), JSON, max_size=3))
+def test_any_json_is_read_or_refused_with_its_line(tmp_path_factory, change):
+    path = tmp_path_factory.getbasetemp() / "fuzzed.jsonl"
+    path.write_text(json.dumps(RECORD | change))
+    try:
+        assert read_sentences(path)
+    except ValueError as error:
+        assert "fuzzed.jsonl" in str(error)
+
+
+def test_deep_nesting_is_refused(tmp_path):
+    (tmp_path / "a.jsonl").write_text("[" * 100_000)
+    with pytest.raises(ValueError, match="line 1 is nested"):
+        read_sentences(tmp_path / "a.jsonl")
+
+
+def test_holding_out_loses_no_label_and_no_type():
+    a, b = Entity(0, 1, "p"), Entity(1, 2, "p")
+    rare = [Sentence.build(["a", str(n)], (), [(a, b, str(n))]) for n in range(10)]
+    rare += [Sentence(("b", str(n)), (Entity(0, 1, str(n)),)) for n in range(10)]
+    common = [Sentence.build(["c", str(n)], (), [(a, b, "x")]) for n in range(20)]
+    rest, held = hold_out([*rare, *common], 0.5)
+    assert held and set(held) < set(common) and set(rest) == {*rare, *common} - set(held)
+
+
+@pytest.mark.parametrize("extension", ["relations", "typed"])
+@pytest.mark.parametrize(("exhaustive", "precision"), [(True, 1 / 3), (False, 1 / 2)])
+def test_only_pairs_with_a_known_answer_are_scored(blank, extension, exhaustive, precision):
+    sentence = Sentence.build("ab", (), [(Entity(0, 1), Entity(1, 2), "x")], exhaustive)
+    [example] = make_examples(blank, [sentence])
+    a, b = example.predicted.ents
+    found = [Relation(a, b, "x"), Relation(a, b, "y"), Relation(b, a, "x")]
+    set_relations(example.predicted, found, extension)
+    scores = score_relations([example], extension=extension)
+    assert (scores["relations_p"], scores["relations_r"]) == (precision, 1)
+
+
+def test_an_entity_belongs_to_the_sentence_of_its_first_word(blank):
+    starts = [True, False, False, True, False, True, False]
+    doc = Doc(blank.vocab, ["a", "\n", "\n", "b", "c", "d", "\n"], sent_starts=starts)
+    spans = [doc[1:2], doc[2:4], doc[4:6], doc[6:7]]
+    entities = [sentence.entities for sentence, _ in to_sentences(doc, spans)]
+    assert entities == [(), (Entity(0, 1), Entity(1, 2)), ()]
 
 
 def test_brat_keeps_a_relation_between_sentences(tmp_path):

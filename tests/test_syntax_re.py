@@ -5,9 +5,11 @@ import pickle
 import re
 import shlex
 import shutil
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+import numpy
 import pytest
 import spacy
 from spacy.cli import app as spacy_app
@@ -159,6 +161,15 @@ def test_overfits_and_survives_round_trips(architecture, tiny_encoder, tmp_path)
     assert [found(copy) for copy in copies] == [EXPECTED] * 3
     with pytest.raises(ValueError, match="has no label 'likes'"):
         pipe.add_label("likes")
+
+
+def test_unlisted_pairs_of_a_partly_labelled_sentence_teach_nothing(trained):
+    pipe, logits = trained.get_pipe("syntax_re"), numpy.zeros((1, 3, 3, 3))
+    examples = make_examples(trained, [replace(SENTENCES[0], exhaustive=False)])
+    [window] = pipe.windows(SENTENCES[:1])
+    tags = numpy.zeros((1, len(window.pieces), pipe.schema.n_tags))
+    _, (gradient, _) = pipe.get_loss(examples, (logits, tags))
+    assert numpy.argwhere(gradient[0].any(-1)).tolist() == [[0, 1], [1, 2]]
 
 
 def test_spacy_train(project, tiny_encoder, tmp_path):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.language import Language
 from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc, Span
@@ -10,6 +11,8 @@ from spacy.training import Example
 
 from ..relations.docs import to_sentences
 from .syntax_re import RelationClassifier
+
+_BEGIN = 3  # in `token.ent_iob`; without a type, it blocks the token
 
 
 @Language.factory(
@@ -34,21 +37,24 @@ class EntityFinder:
         return tuple(owner.schema.entity_types) if owner else ()
 
     def __call__(self, doc: Doc) -> Doc:
-        """Entities that are already set stand."""
+        """Entities that are already set stand, and so do tokens that are blocked from being one."""
         owner = self._owner()
-        if not owner or not self.labels:
+        if not owner or not (schema := owner.schema).entity_types:
             raise ValueError(
                 f"{self.name} needs a component {self.owner} that was trained to find entities. "
                 "That one may be disabled, but not excluded."
             )
-        found = []
+        marks, types = doc.to_array([ENT_IOB, ENT_TYPE]).T
+        is_typed, is_blocked = types != 0, (marks == _BEGIN) & (types == 0)
+        is_taken, found = (is_typed | is_blocked).tolist(), []
         for sentence, tokens in to_sentences(doc, ()):
             scored = owner.shim.score(owner.windows([sentence]))
-            for start, end, kind in owner.schema.entities((w, tags) for w, (_, tags) in scored):
-                span = Span(doc, tokens[start], tokens[end - 1] + 1, kind)
-                if not any(token.ent_type for token in span):
-                    found.append(span)
-        doc.set_ents([*doc.ents, *found])
+            for first, end, kind in schema.entities((w, tags) for w, (_, tags) in scored):
+                start, stop = tokens[first], tokens[end - 1] + 1
+                if not any(is_taken[start:stop]):
+                    found.append(Span(doc, start, stop, kind))
+        blocked = [doc[token : token + 1] for token in is_blocked.nonzero()[0].tolist()]
+        doc.set_ents([*doc.ents, *found], blocked=blocked)
         return doc
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`syntax_re`: typed relations between the entities of a sentence."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -8,51 +9,27 @@ from typing import Any, Self, cast
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
-from spacy.util import registry
 from spacy.vocab import Vocab
 
 from ..models.pytorch import require_train_extra
 from ..relations.annotations import (
     DEFAULT_EXTENSION,
     Relation,
-    get_relations,
     register_relations,
     set_relations,
 )
-from ..relations.docs import to_sentences
+from ..relations.docs import gold_relations, to_sentences
 from ..relations.model import RelationModel, RelationShim
 from ..relations.recipe import Recipe
 from ..relations.schema import Outputs, Schema
-from ..relations.scoring import score_sets
+from ..relations.scoring import score_relations
 from ..relations.sentences import Entity, Sentence, count_labels
+from ..relations.weights import WeightsFile
 from ..relations.windows import Window, make_windows
 from .learning import LearningPipe
 
+logger = logging.getLogger(__name__)
 _WEIGHTS_FILE = "weights"
-
-
-@registry.scorers("spacy_cte.relation_scorer.v1")
-def make_relation_scorer() -> Callable[..., dict[str, Any]]:
-    return score_relations
-
-
-def score_relations(
-    examples: Iterable[Example], *, extension: str = DEFAULT_EXTENSION, **kwargs: Any
-) -> dict[str, Any]:
-    """A relation is right if its label and the characters of both its entities are."""
-
-    def labelled(doc: Doc) -> set[Any]:
-        return {
-            ((r.head.start_char, r.head.end_char), (r.tail.start_char, r.tail.end_char), r.label)
-            for r in get_relations(doc, extension)
-        }
-
-    pairs = [
-        (gold, labelled(example.predicted))
-        for example in examples
-        if (gold := labelled(example.reference)) or example.reference.has_annotation("ENT_IOB")
-    ]
-    return {f"relations_{name}": v if pairs else None for name, v in score_sets(pairs).items()}
 
 
 @Language.factory(
@@ -83,8 +60,9 @@ def make_relation_classifier(
     lazy: bool,
     scorer: Callable | None,
 ) -> "RelationClassifier":
-    settings: dict[str, Any] = {"threshold": threshold, "extension": extension, "lazy": lazy}
-    return RelationClassifier(nlp.vocab, model, name, scorer=scorer, **settings)
+    return RelationClassifier(
+        nlp.vocab, model, name, threshold=threshold, extension=extension, lazy=lazy, scorer=scorer
+    )
 
 
 class RelationClassifier(LearningPipe):
@@ -183,11 +161,10 @@ class RelationClassifier(LearningPipe):
         validate_get_examples(get_examples, "RelationClassifier.initialize")
         require_train_extra()
         from ..relations.checkpoints import from_hub
-        from ..relations.learner import Learner
 
         sentences = list(self._gold_sentences(get_examples()))
         schema = Schema.of(sentences, learn_entities, [*self.labels, *(labels or ())])
-        learner = Learner(*from_hub(self.model.attrs["encoder"], self.model.attrs["architecture"]))
+        learner = from_hub(self.model.attrs["encoder"], self.model.attrs["architecture"])
         self.adopt(learner.relabel(schema, Recipe().frozen_layers))
 
     def adopt(self, learner: Any) -> None:
@@ -210,15 +187,19 @@ class RelationClassifier(LearningPipe):
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         super().to_disk(path, exclude=[*exclude, "model"])
         if "model" not in exclude:
-            (Path(path) / _WEIGHTS_FILE).write_bytes(self.shim.to_bytes())
+            self.shim.weights.write(Path(path) / _WEIGHTS_FILE)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        super().from_disk(path, exclude=[*exclude, "model"])
-        weights = Path(path) / _WEIGHTS_FILE
-        if "model" not in exclude and self.lazy:
-            self.shim.defer(weights)
-        elif "model" not in exclude:
-            self.shim.from_bytes(weights.read_bytes())
+        try:
+            super().from_disk(path, exclude=[*exclude, "model"])
+            Schema(**self.cfg)
+        except (ValueError, TypeError) as error:
+            raise ValueError(f"{Path(path) / 'cfg'} is damaged: {error}") from None
+        if "model" not in exclude:
+            weights = WeightsFile(Path(path) / _WEIGHTS_FILE)
+            self.shim.load(weights)
+            if not self.lazy:
+                _ = weights.data
         return self
 
     def _find(self, doc: Doc) -> Iterator[Relation]:
@@ -226,27 +207,36 @@ class RelationClassifier(LearningPipe):
         if len(entities) < 2:
             return
         owners = {token: entity for entity in entities for token in range(entity.start, entity.end)}
-        spans: dict[int, list[Span]] = {}
-        windows = []
+        spans: dict[Window, list[Span]] = {}
         for sentence, tokens in to_sentences(doc, entities):
-            if len(sentence.entities) > 1:
-                spans[id(sentence)] = [owners[tokens[e.start]] for e in sentence.entities]
-                windows += [w for w in self.windows([sentence]) if w.wanted.any()]
+            if len(own := [owners[tokens[entity.start]] for entity in sentence.entities]) > 1:
+                windows = [window for window in self.windows([sentence]) if window.wanted.any()]
+                self._report_unpaired(own, windows)
+                spans |= dict.fromkeys(windows, own)
         schema = self.schema
-        for window, (logits, _) in self.shim.score(windows):
-            own = spans[id(window.sentence)]
+        for window, (logits, _) in self.shim.score(spans):
+            own = spans[window]
             for (head, tail, label), confidence in schema.links(window, logits, self.threshold):
                 yield Relation(own[head], own[tail], label, round(confidence, 4))
 
+    def _report_unpaired(self, entities: list[Span], windows: list[Window]) -> None:
+        n_pairs = len(entities) * (len(entities) - 1)
+        if n_left := n_pairs - sum(int(window.wanted.sum()) for window in windows):
+            logger.warning(
+                f"{self.name}: {n_left:,} of the {n_pairs:,} pairs in the sentence with "
+                f"{entities[0].text[:40]!r} lie too far apart, and were not scored."
+            )
+
     def _gold_sentences(self, examples: Iterable[Example]) -> Iterator[Sentence]:
         for doc in (example.reference for example in examples):
-            links = [(r.head, r.tail, r.label) for r in get_relations(doc, self.extension)]
-            spans = [*(span for link in links for span in link[:2]), *doc.ents]
-            yield from (sentence for sentence, _ in to_sentences(doc, spans, links) if spans)
+            links = [(r.head, r.tail, r.label) for r in gold_relations(doc, self.extension)]
+            if links or doc.has_annotation("ENT_IOB"):
+                spans = [*(span for link in links for span in link[:2]), *doc.ents]
+                yield from (sentence for sentence, _ in to_sentences(doc, spans, links))
 
     def _gold_windows(self, examples: Iterable[Example]) -> list[Window]:
         sentences = list(self._gold_sentences(examples))
-        windows = self.windows(sentences)
+        windows = map(self.schema.supervised, self.windows(sentences))
         for label in count_labels(sentences):
             self.add_label(label)  # refuses one that the network has no output for
-        return [window for window in windows if window.wanted.any() or self.cfg["entity_types"]]
+        return [window for window in windows if self.schema.can_learn_from(window)]

@@ -6,21 +6,19 @@ from typing import Any
 import safetensors.torch
 import torch
 from thinc.api import get_torch_default_device
-from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..models.pytorch.exportable import export_module, record_peaks, restore_weights
+from .learner import Learner
 from .network import MarkerNetwork, PairNetwork, RelationNetwork
 from .recipe import Architecture
+from .weights import Parts, Weights
 from .windows import MAX_PIECES, Window, stack_windows
 
-Stored = dict[str, Any]
 _NETWORKS: dict[str, Any] = {"pairs": PairNetwork, "markers": MarkerNetwork}
 
 
-def from_hub(
-    encoder: str, architecture: Architecture, seed: int | None = None
-) -> tuple[RelationNetwork, Tokenizer]:
+def from_hub(encoder: str, architecture: Architecture, seed: int | None = None) -> Learner:
     """An untrained network on a pre-trained encoder, given by its name or folder."""
     if architecture not in _NETWORKS:
         raise ValueError(f'architecture must be "pairs" or "markers", not {architecture!r}.')
@@ -33,16 +31,17 @@ def from_hub(
     tokenizer.no_truncation()
     if seed is not None:
         torch.manual_seed(seed)
-    return _build(transformer, architecture), tokenizer
+    return Learner(_build(transformer, architecture).to(get_torch_default_device()), tokenizer)
 
 
-def store(network: RelationNetwork, tokenizer: Tokenizer) -> Stored:
-    weights = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
-    return _describe(network, tokenizer) | {"weights": safetensors.torch.save(weights)}
+def store(learner: Learner) -> Parts:
+    weights = {name: tensor.cpu() for name, tensor in learner.network.state_dict().items()}
+    return _describe(learner) | {"weights": safetensors.torch.save(weights)}
 
 
-def export(network: RelationNetwork, tokenizer: Tokenizer, sample: list[Window]) -> Stored:
+def export(learner: Learner, sample: list[Window]) -> Parts:
     """`sample` shows the quantizer which channels take large values."""
+    network = learner.network
     if not isinstance(network, PairNetwork):
         raise ValueError('Only the "pairs" architecture can be exported to ONNX.')
     network.cpu().eval().transformer.set_attn_implementation("eager")
@@ -50,31 +49,34 @@ def export(network: RelationNetwork, tokenizer: Tokenizer, sample: list[Window])
         for window in sample:
             network(**{name: torch.as_tensor(a) for name, a in stack_windows([window]).items()})
     graph, details = export_module(network, peaks)
-    return _describe(network, tokenizer) | {"graph": graph, "details": details}
+    return _describe(learner) | {"graph": graph, "details": details}
 
 
-def restore(stored: Stored) -> RelationNetwork:
+def restore(weights: Weights) -> Learner:
     """The network of either stored form, in float32."""
-    config = AutoConfig.for_model(**json.loads(stored["config"]))
-    network = _build(AutoModel.from_config(config), stored["architecture"])
-    network.replace_outputs(*stored["sizes"])
-    if "graph" in stored:
-        weights = restore_weights(stored["graph"], stored["details"])
-    else:
-        weights = safetensors.torch.load(stored["weights"])
-    network.load_state_dict({name: weights[name] for name in network.state_dict()})
-    return network.to(get_torch_default_device())
+    parts = weights.parts
+    with weights.decoding():
+        config = AutoConfig.for_model(**json.loads(parts["config"]))
+        network = _build(AutoModel.from_config(config), parts["architecture"])
+        network.replace_outputs(*parts["sizes"])
+        if "graph" in parts:
+            tensors = restore_weights(parts["graph"], parts["details"])
+        else:
+            tensors = safetensors.torch.load(parts["weights"])
+        network.load_state_dict({name: tensors[name] for name in network.state_dict()})
+    return Learner(network.to(get_torch_default_device()), weights.tokenizer)
 
 
 def _build(transformer: Any, architecture: str) -> RelationNetwork:
     transformer.pooler = None  # nothing reads it
-    return _NETWORKS[architecture](transformer).to(get_torch_default_device()).eval()
+    return _NETWORKS[architecture](transformer).eval()
 
 
-def _describe(network: RelationNetwork, tokenizer: Tokenizer) -> Stored:
+def _describe(learner: Learner) -> Parts:
+    network = learner.network
     return {
         "architecture": network.architecture,
         "config": network.transformer.config.to_json_string(),
-        "tokenizer": tokenizer.to_str(),
+        "tokenizer": learner.tokenizer.to_str(),
         "sizes": [network.output.out_features, network.tagger.out_features],
     }

@@ -152,7 +152,7 @@ class Learner:
                 if isinstance(self.network, MarkerNetwork):
                     places = numpy.arange(window.wanted.size).reshape(window.wanted.shape)
                     yield from (replace(window, wanted=places == p) for p in places[window.wanted])
-                elif window.wanted.any() or self.schema.entity_types:
+                elif self.schema.can_learn_from(window):
                     yield window
 
     @torch.no_grad()

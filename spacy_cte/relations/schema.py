@@ -1,17 +1,19 @@
 """What a model's outputs mean: from annotations to targets and losses, and from logits back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy
+from thinc.api import NumpyOps
 
-from ..pipeline.head_pipe import softmax
 from .sentences import Entity, Link, Sentence, count_labels
 from .windows import Window, pad
 
 Outputs = tuple[numpy.ndarray, numpy.ndarray]  # logits of pairs, and of each piece's entity tag
 _OUTSIDE, _BEGIN, _INSIDE = range(3)
 _TAG_WEIGHT = 0.5
+_softmax: Callable[[Any], numpy.ndarray] = NumpyOps().softmax
 
 
 @dataclass
@@ -28,8 +30,10 @@ class Schema:
         labels = sorted({*count_labels(sentences), *more})
         if not labels:
             raise ValueError("The training sentences hold no relation, so there are no labels.")
-        types = {entity.type for sentence in sentences for entity in sentence.entities}
-        return cls(labels, sorted(types - {""}) if learn_entities else [], [0.0] * len(labels))
+        types = {entity.type for sentence in sentences for entity in sentence.entities} - {""}
+        if learn_entities and not types:
+            raise ValueError("No entity of the training sentences has a type to learn.")
+        return cls(labels, sorted(types) if learn_entities else [], [0.0] * len(labels))
 
     @property
     def n_tags(self) -> int:
@@ -50,6 +54,9 @@ class Schema:
             return window
         return replace(window, wanted=window.wanted & self.pair_targets(window).any(-1))
 
+    def can_learn_from(self, window: Window) -> bool:
+        return bool(window.wanted.any() or self.entity_types)
+
     def loss(
         self,
         windows: Sequence[Window],
@@ -66,7 +73,7 @@ class Schema:
         loss = (weights * numpy.logaddexp(0, errors)).sum()
         tags = pad([self._tag_targets(window) for window in windows], -1)
         is_right, is_word = tags[..., None] == numpy.arange(self.n_tags), tags[..., None] >= 0
-        probabilities = softmax(tag_logits)
+        probabilities = _softmax(tag_logits)
         loss -= _TAG_WEIGHT * numpy.log(probabilities[is_right] + 1e-9).sum()
         d_tags = _TAG_WEIGHT * (probabilities - is_right) * is_word
         return float(loss), (weights * (_sigmoid(logits) - targets), d_tags)
@@ -90,7 +97,7 @@ class Schema:
         scored = list(scored)
         tags = numpy.zeros((len(scored[0][0].sentence.words), self.n_tags))
         for window, logits in scored:
-            tags[window.first_word :][: len(window.word_pieces)] += softmax(
+            tags[window.first_word :][: len(window.word_pieces)] += _softmax(
                 logits[window.word_pieces]
             )
         begin, inside = tags[:, _BEGIN::2], tags[:, _INSIDE::2]

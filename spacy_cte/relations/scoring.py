@@ -1,26 +1,50 @@
 """Relation scores over whole sets, so a gold relation that was never a candidate is missed."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from statistics import fmean
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy
+from spacy.training import Example
+from spacy.util import registry
 
-Labelled = tuple[Hashable, Hashable, str]  # head, tail, label
+from .annotations import DEFAULT_EXTENSION, Relation, get_relations
+from .docs import gold_relations, is_exhaustive
+
 _CANDIDATES = numpy.arange(-7, 3, 0.25)  # thresholds, in logits
 _RARE = 10  # dev relations at which a label's own threshold counts as much as the common one
 
 
+@registry.scorers("spacy_cte.relation_scorer.v1")
+def make_relation_scorer() -> Callable[..., dict[str, Any]]:
+    return score_relations
+
+
+def score_relations(
+    examples: Iterable[Example], *, extension: str = DEFAULT_EXTENSION, **kwargs: Any
+) -> dict[str, Any]:
+    """A relation is right if its label and the characters of both its entities are."""
+    pairs = []
+    for example in examples:
+        gold = set(map(_by_characters, gold_relations(example.reference, extension)))
+        found = set(map(_by_characters, get_relations(example.predicted, extension)))
+        if not is_exhaustive(example.reference):
+            listed = {item[:2] for item in gold}
+            found = {item for item in found if item[:2] in listed}
+        if gold or example.reference.has_annotation("ENT_IOB"):
+            pairs.append((gold, found))
+    return {f"relations_{name}": v if pairs else None for name, v in score_sets(pairs).items()}
+
+
 def score_sets(pairs: Iterable[tuple[set[Any], set[Any]]]) -> dict[str, Any]:
-    """From (gold, predicted) sets of `Labelled`. The macro mean is over the gold labels."""
+    """From (gold, predicted) sets of (head, tail, label). The macro mean is over gold labels."""
     gold, found, right = Counter[str](), Counter[str](), Counter[str]()
     for expected, predicted in pairs:
         for counter, items in ((gold, expected), (found, predicted), (right, expected & predicted)):
             counter.update(label for *_, label in items)
     by_label = {label: _prf(right[label], found[label], gold[label]) for label in sorted(gold)}
     return _prf(right.total(), found.total(), gold.total()) | {
-        "macro_f": fmean(scores["f"] for scores in by_label.values()) if gold else 0.0,
+        "macro_f": sum(scores["f"] for scores in by_label.values()) / max(len(gold), 1),
         "per_type": by_label,
     }
 
@@ -44,6 +68,10 @@ def choose_thresholds(
     common = _best(scores.sum(1), 0.0)
     own = numpy.array([_best(column, common) for column in scores.T])
     return (common + by_label * (own - common) * counts / (counts + _RARE)).tolist()
+
+
+def _by_characters(item: Relation) -> tuple[Any, ...]:
+    return *((span.start_char, span.end_char) for span in (item.head, item.tail)), item.label
 
 
 def _best(scores: numpy.ndarray, default: float) -> float:

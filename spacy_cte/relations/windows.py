@@ -1,12 +1,14 @@
 """The network's inputs: a sentence as word pieces, in overlapping windows if it is long."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy
 
-from .sentences import Sentence
+from .sentences import Entity, Sentence
 
 MAX_PIECES = 384  # of a window
 MAX_ENTITIES = 48  # of a window
@@ -14,8 +16,6 @@ MAX_WORD_PIECES = 16  # further pieces of a word are not read
 N_SHAPES = 6
 TYPE_PIECES = 6
 _MAX_WORD_CHARACTERS = 100
-
-Arrays = dict[str, numpy.ndarray]
 
 
 @dataclass(eq=False)
@@ -32,62 +32,74 @@ class Window:
 
 
 def make_windows(tokenizer: Any, sentence: Sentence) -> Iterator[Window]:
-    """Each window starts in the middle of the one before it, by words and by entities."""
-    opening, unknown, closing = _special_pieces(tokenizer)
+    opening, closing = tokenizer.encode("").ids
+    unreadable = [tokenizer.token_to_id("_")]  # stands for a word that has no piece
     clipped = [word[:_MAX_WORD_CHARACTERS] for word in sentence.words]
-    words = [pieces[:MAX_WORD_PIECES] or [unknown] for pieces in split_words(tokenizer, clipped)]
+    words = [pieces[:MAX_WORD_PIECES] or unreadable for pieces in split_words(tokenizer, clipped)]
     names = sorted({entity.type for entity in sentence.entities})
     types = {
         name: [*pieces, *[-1] * TYPE_PIECES][:TYPE_PIECES]
         for name, pieces in zip(names, split_words(tokenizer, names), strict=True)
     }
-    offsets = numpy.cumsum([0, *map(len, words)])
-    starts = numpy.array([entity.start for entity in sentence.entities], dtype=int)
-    first = last = 0
+    offsets = list(accumulate(map(len, words), initial=0))
     earlier: list[int] = []
-    while last < len(words):
-        last = int(numpy.searchsorted(offsets, offsets[first] + MAX_PIECES - 2, "right")) - 1
-        low, high = numpy.searchsorted(starts, [first, last]).tolist()
-        if high - low > MAX_ENTITIES:
-            high = low + MAX_ENTITIES
-            last = max(first + 1, int(starts[high]))
-        held = [index for index in range(low, high) if sentence.entities[index].end <= last]
+    for first, end, held in _extents(offsets, sentence.entities):
         entities = [sentence.entities[index] for index in held]
-        is_old = numpy.isin(held, earlier)
-        places = offsets[first : last + 1] - offsets[first] + 1
-        shapes = [_shape(word) for word in sentence.words[first:last]]
-        bounds = [(places[e.start - first], places[e.end - first] - 1) for e in entities]
+        shift = 1 - offsets[first]
+        is_new = numpy.array([index not in earlier for index in held], dtype=bool)
+        wanted = is_new[:, None] | is_new
+        numpy.fill_diagonal(wanted, False)
+        pieces, shapes = [opening], [0]
+        for text, own in zip(sentence.words[first:end], words[first:end], strict=True):
+            pieces += own
+            shapes += [_shape(text)] * len(own)
+        bounds = [(offsets[e.start] + shift, offsets[e.end] + shift - 1) for e in entities]
         yield Window(
             sentence,
             first,
-            places[:-1],
+            numpy.array(offsets[first:end]) + shift,
             held,
-            ~(is_old[:, None] & is_old) & ~numpy.eye(len(held), dtype=bool),
-            numpy.concatenate([[opening], *words[first:last], [closing]]),
-            numpy.pad(numpy.repeat(shapes, numpy.diff(places)), 1),
+            wanted,
+            numpy.array([*pieces, closing]),
+            numpy.array([*shapes, 0]),
             numpy.array(bounds, dtype=int).reshape(-1, 2),
             numpy.array([types[e.type] for e in entities], dtype=int).reshape(-1, TYPE_PIECES),
         )
-        middle = int(numpy.searchsorted(offsets, (offsets[first] + offsets[last]) // 2))
+        earlier = held
+
+
+def _extents(
+    offsets: Sequence[int], entities: Sequence[Entity]
+) -> Iterator[tuple[int, int, list[int]]]:
+    """Each window's range of words, and the entities inside it. `offsets` are the words' pieces.
+
+    A window starts in the middle of the one before it, by pieces or by entities.
+    """
+    starts = [entity.start for entity in entities]
+    first = end = 0
+    while end < len(offsets) - 1:
+        end = bisect_right(offsets, offsets[first] + MAX_PIECES - 2) - 1
+        low, high = bisect_left(starts, first), bisect_left(starts, end)
+        if high - low > MAX_ENTITIES:
+            high = low + MAX_ENTITIES
+            end = max(first + 1, starts[high])
+        yield first, end, [index for index in range(low, high) if entities[index].end <= end]
+        middle = bisect_left(offsets, (offsets[first] + offsets[end]) // 2)
         if high - low > MAX_ENTITIES // 2:
-            middle = min(middle, int(starts[(low + high) // 2]))
-        first, earlier = max(first + 1, middle), held
+            middle = min(middle, starts[(low + high) // 2])
+        first = max(first + 1, middle)
 
 
 def split_words(tokenizer: Any, words: Sequence[str]) -> list[list[int]]:
     """The word pieces of each word."""
-    encoding = tokenizer.encode(
-        list(words),
-        is_pretokenized=True,
-        add_special_tokens=False,
-    )
+    encoding = tokenizer.encode(list(words), is_pretokenized=True, add_special_tokens=False)
     pieces: list[list[int]] = [[] for _ in words]
     for word, piece in zip(encoding.word_ids, encoding.ids, strict=True):
         pieces[word].append(piece)
     return pieces
 
 
-def stack_windows(windows: Sequence[Window]) -> Arrays:
+def stack_windows(windows: Sequence[Window]) -> dict[str, numpy.ndarray]:
     """One call of the network. Padding is -1."""
     inputs = {
         name: pad([getattr(window, name) for window in windows], -1)
@@ -98,16 +110,13 @@ def stack_windows(windows: Sequence[Window]) -> Arrays:
 
 def pad(arrays: Sequence[numpy.ndarray], value: float) -> numpy.ndarray:
     """Stack arrays of one rank. No axis is left empty, which ONNX Runtime would refuse."""
-    shape = numpy.max([array.shape for array in arrays], axis=0).clip(min=1)
+    if len(arrays) == 1 and arrays[0].size:
+        return arrays[0][None].copy()
+    shape = [max(1, *sizes) for sizes in zip(*(array.shape for array in arrays), strict=True)]
     stacked = numpy.full((len(arrays), *shape), value, dtype=arrays[0].dtype)
     for row, array in zip(stacked, arrays, strict=True):
         row[tuple(map(slice, array.shape))] = array
     return stacked
-
-
-def _special_pieces(tokenizer: Any) -> tuple[int, int, int]:
-    opening, closing = tokenizer.encode("").ids
-    return opening, tokenizer.token_to_id("_"), closing
 
 
 def _shape(word: str) -> int:

@@ -1,9 +1,8 @@
 """The paper's Table 3 on the small encoder: what each feature gains, and what it costs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from statistics import mean, stdev
 from typing import Any
 
 import spacy
@@ -11,6 +10,7 @@ from spacy.util import load_config
 from thinc.api import Config
 
 from ..scoring.evaluation import read_references
+from .reporting import markdown_table, mean_and_spread
 from .runs import processor_times, run_once
 
 _INTERNAL = ("word", "sentence", "phrase", "fusion")
@@ -26,7 +26,7 @@ ROWS: dict[str, dict[str, Any]] = {
     "YAGO": {"kb": "yago.kb"},
 }
 _SPLITS = ("dev", "test")
-_COLUMNS = {"F1": "tuples_best_f", "AUC": "tuples_auc", "constraint F1": "constraints_f"}
+_KEYS = {"F1": "tuples_best_f", "AUC": "tuples_auc", "constraint F1": "constraints_f"}
 _TIMED_SENTENCES = 200
 
 
@@ -67,7 +67,7 @@ def run_ablation(config_path: Path, output: Path, seeds: Sequence[int], gpu_id: 
             results[row].append(
                 run_once(partial(row_config, base, **changes), sets, result, gpu_id)
             )
-    return "\n".join(_table(results, _relative_times(output, corpus))) + "\n"
+    return _table(results, _relative_times(output, corpus))
 
 
 def _relative_times(output: Path, corpus: Path) -> dict[str, float]:
@@ -78,13 +78,10 @@ def _relative_times(output: Path, corpus: Path) -> dict[str, float]:
     return {row: times[row] / times["no features"] for row in ROWS}
 
 
-def _table(results: dict[str, list[dict[str, Any]]], times: dict[str, float]) -> Iterator[str]:
-    columns = [(split, name) for split in _SPLITS for name in _COLUMNS]
-    yield "| Model | " + " | ".join(f"{split} {name}" for split, name in columns) + " | Time |"
-    yield "| --- " * (len(columns) + 2) + "|"
+def _table(results: dict[str, list[dict[str, Any]]], times: dict[str, float]) -> str:
+    columns = {f"{split} {name}": (split, key) for split in _SPLITS for name, key in _KEYS.items()}
+    rows = []
     for row, runs in results.items():
-        cells = []
-        for split, name in columns:
-            values = [100 * run[split].get(_COLUMNS[name], 0) for run in runs]
-            cells.append(f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if runs[1:] else ""))
-        yield f"| {row} | {' | '.join(cells)} | {times[row]:.2f}× |"
+        scores = ([100 * run[split].get(key, 0) for run in runs] for split, key in columns.values())
+        rows.append([row, *(mean_and_spread(own, 1) for own in scores), f"{times[row]:.2f}×"])
+    return markdown_table(["Model", *columns, "Time"], rows)

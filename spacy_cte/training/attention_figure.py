@@ -9,6 +9,7 @@ from spacy.language import Language
 
 from ..models.backends import is_exported, to_torch
 from ..pipeline.frames import MAX_CONTEXT
+from .reporting import save_figure
 
 _DEFAULT_FACTOR = 5.0
 
@@ -58,4 +59,4 @@ def draw_attention(nlp: Language, sentence: str, output: Path) -> None:
         axis.set_xticks(range(len(keys)), keys, rotation=90, parse_math=False)
     axes[0].set_yticks(range(len(words)), words, parse_math=False)
     figure.colorbar(image, ax=axes, label="attention weight")
-    figure.savefig(output, dpi=110)
+    save_figure(figure, output, dpi=110)

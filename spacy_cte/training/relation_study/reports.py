@@ -1,13 +1,13 @@
 """The parts of the study. Each runs what is missing, and writes a table or a plot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy
 
 from ...corpus.splits import Split
-from ...files import replace_when_done
+from ..reporting import markdown_table, mean_and_spread, save_figure
 from .corpora import DOMAINS
 from .runs import Study
 
@@ -20,7 +20,7 @@ def report_grid(study: Study) -> str:
     for name, grid in grids.items():
         cells = numpy.column_stack([grid.mean(0), grid.mean((0, 2))])
         rows = [[d, *_fixed(row)] for d, row in zip(settings["domains"], cells, strict=True)]
-        tables.append(_table([f"{name}: trained on", *DOMAINS, "mean"], rows))
+        tables.append(markdown_table([f"{name}: trained on", *DOMAINS, "mean"], rows))
     return "\n".join(tables)
 
 
@@ -49,10 +49,9 @@ def report_sweep(study: Study, plot: Path) -> str:
             axis.plot([0, *sizes], column, marker="o", label=name)
         axis.set(title=title, xlabel="silver arcs", ylabel="dev macro-F1")
         axis.legend()
-    with replace_when_done(plot) as draft:
-        figure.savefig(draft, dpi=80)
+    save_figure(figure, plot, dpi=80)
     rows = [[f"{size:,}", *_fixed(row)] for size, row in zip([0, *sizes], scores, strict=True)]
-    return _table(["Arcs", *names], rows)
+    return markdown_table(["Arcs", *names], rows)
 
 
 def _run_rows(study: Study, settings: Any, split: Split) -> dict[str, numpy.ndarray]:
@@ -67,20 +66,11 @@ def _summary(grids: dict[str, numpy.ndarray]) -> str:
     means = {name: grid.mean((1, 2)) for name, grid in grids.items()}
     first = next(iter(means))
     rows = [
-        [name, _spread(own, ""), _spread(own - means[first], "+")] for name, own in means.items()
+        [name, mean_and_spread(own, 2), mean_and_spread(own - means[first], 2, "+")]
+        for name, own in means.items()
     ]
-    return _table(["Row", "Mean macro-F1", f"Gain over {first}"], rows)
-
-
-def _spread(values: numpy.ndarray, sign: str) -> str:
-    return f"{values.mean():{sign}.2f}" + (
-        f" ± {values.std(ddof=1):.2f}" if len(values) > 1 else ""
-    )
+    return markdown_table(["Row", "Mean macro-F1", f"Gain over {first}"], rows)
 
 
 def _fixed(values: Iterable[float]) -> list[str]:
     return ["" if numpy.isnan(value) else f"{value:.1f}" for value in values]
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])

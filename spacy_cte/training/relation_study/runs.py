@@ -7,7 +7,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import srsly
 from spacy.util import load_config
 
 from ...corpus.splits import Split
@@ -16,6 +15,8 @@ from ...models.pytorch import require_train_extra
 from ...relations.recipe import PRETRAINING, Recipe
 from ...relations.schema import Schema
 from ...relations.sentences import Sentence, without_types
+from ...relations.weights import Weights, WeightsFile
+from ..relations.pipelines import start_learner
 from .corpora import DOMAINS, Corpora, read_crossre
 
 Row = Mapping[str, Any]
@@ -39,31 +40,14 @@ class Study:
         return read_crossre(self.assets, domain, split)[: self.config["model"]["limit"]]
 
     def pretrained(self, row: Row, seed: int) -> Any:
-        from ...relations.checkpoints import from_hub, restore, store
-        from ...relations.learner import Learner
-
         key = self._pretraining_key(row, seed)
-        name, path = _digest(key), self.output / f"encoders/{_digest(key)}.bin"
+        name = _digest(key)
         if name not in self._loaded:
             self._loaded.clear()
-            learner = Learner(*from_hub(key["encoder"], key["architecture"], key.get("seed", 0)))
-            if path.exists():
-                stored: Any = srsly.msgpack_loads(path.read_bytes())
-                learner = Learner(restore(stored), learner.tokenizer, Schema(**stored["schema"]))
-            elif row.get("corpora"):
-                corpora = [self.corpora.read(*corpus) for corpus in row["corpora"].items()]
-                learner = learner.pretrain(
-                    corpora if row.get("entity_types") else list(map(without_types, corpora)),
-                    Recipe(**key["recipe"]),
-                    seed=key["seed"],
-                    max_steps=key["max_steps"],
-                )
-                stored = store(learner.network, learner.tokenizer)
-                with replace_when_done(path) as draft:
-                    draft.write_bytes(
-                        srsly.msgpack_dumps(stored | {"schema": asdict(learner.schema)})
-                    )
-            self._loaded[name] = learner
+            path = self.output / f"encoders/{name}.bin"
+            self._loaded[name] = read_encoder(path) if path.exists() else self._pretrain(row, key)
+            if row.get("corpora") and not path.exists():
+                write_encoder(self._loaded[name], path)
         # The cache holds the output of the layers that fine-tuning leaves alone.
         self._loaded[name].network.freeze(self.recipe(row).frozen_layers)
         return self._loaded[name]
@@ -78,6 +62,14 @@ class Study:
 
     def recipe(self, row: Row) -> Recipe:
         return Recipe(**self.config["fine_tuning"] | row.get("fine_tuning", {}))
+
+    def _pretrain(self, row: Row, key: dict[str, Any]) -> Any:
+        learner = start_learner(key["encoder"], key["architecture"], seed=key.get("seed", 0))
+        if not row.get("corpora"):
+            return learner
+        corpora = [_typed(row, self.corpora.read(*corpus)) for corpus in row["corpora"].items()]
+        recipe = Recipe(**key["recipe"])
+        return learner.pretrain(corpora, recipe, seed=key["seed"], max_steps=key["max_steps"])
 
     def _pretraining_key(self, row: Row, seed: int) -> dict[str, Any]:
         key = {
@@ -110,22 +102,36 @@ class Study:
         }
         path = self.output / f"runs/{_digest(key)}.json"
         if not path.exists():
-
-            def read(name: str, part: Split) -> Any:
-                sentences = self.read(name, part)
-                return sentences if row.get("entity_types") else without_types(sentences)
-
             learner = self.pretrained(row, seed).train(
-                [read(domain, "train")],
+                [_typed(row, self.read(domain, "train"))],
                 self.recipe(row),
                 seed=seed,
-                dev=read(domain, "dev"),
+                dev=_typed(row, self.read(domain, "dev")),
                 descriptions=descriptions,
                 max_steps=self.config["model"]["max_steps"],
             )
-            scores = {d: 100 * learner.evaluate(read(d, split))["macro_f"] for d in DOMAINS}
+            sets = {name: _typed(row, self.read(name, split)) for name in DOMAINS}
+            scores = {name: 100 * learner.evaluate(own)["macro_f"] for name, own in sets.items()}
             _write_json(path, key | {"macro_f": scores})
         return list(json.loads(path.read_bytes())["macro_f"].values())
+
+
+def write_encoder(learner: Any, path: Path) -> None:
+    from ...relations.checkpoints import store
+
+    with replace_when_done(path) as draft:
+        draft.write_bytes(Weights.of(store(learner) | {"schema": asdict(learner.schema)}).data)
+
+
+def read_encoder(path: Path) -> Any:
+    from ...relations.checkpoints import restore
+
+    weights = WeightsFile(path)
+    return replace(restore(weights), schema=Schema(**weights.parts["schema"]))
+
+
+def _typed(row: Row, sentences: list[Sentence]) -> list[Sentence]:
+    return sentences if row.get("entity_types") else without_types(sentences)
 
 
 def _digest(value: Any) -> str:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator
 from io import StringIO
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +31,8 @@ def read_sentences(path: Path) -> list[Sentence]:
     for number, line in enumerate(StringIO(read_named_text(path), newline=None), 1):
         try:
             sentences += _from_record(json.loads(line)) if line.strip() else []
+        except RecursionError:
+            raise ValueError(f"{path}, line {number} is nested too deeply.") from None
         except json.JSONDecodeError as error:
             raise ValueError(f"{path}, line {number} is not JSON: {error.msg}.") from None
         except ValueError as error:
@@ -58,24 +59,32 @@ def write_sentences(sentences: Iterable[Sentence], path: Path | None) -> None:
 
 
 def _from_record(record: Any) -> Iterator[Sentence]:
+    json.dumps(record, ensure_ascii=False).encode()  # refuses an escape of half a character
     match record:
         case {"version": int(version)} if version > FORMAT_VERSION:
             raise ValueError(f"it is in format {version}. Upgrade en-cte to read it.")
+        case {"exhaustive": value} if not isinstance(value, bool | None):
+            raise ValueError(f'"exhaustive" must be true or false, not {json.dumps(value)}.')
         case {"sentence": list(words), "ner": list(entities), "relations": list(relations)}:
-            yield _sentence(words, entities, relations, 0, record.get("exhaustive") is not False)
-        case {"sentences": list(parts), "ner": list(entities), "relations": list(relations)} if all(
-            isinstance(part, list) for part in (*parts, *entities, *relations)
-        ) and len(parts) == len(entities) == len(
-            relations
-        ):  # SciERC's layout: a document a line, with words counted from its start
-            offsets = accumulate(map(len, parts), initial=0)
-            yield from map(_sentence, parts, entities, relations, offsets)
+            rows = [(words, entities, relations)]
+        # SciERC's layout: a document a line, with words counted from its start.
+        case {"sentences": a, "ner": b, "relations": c} if _are_by_sentence(a, b, c):
+            rows = list(zip(a, b, c, strict=True))
         case _:
             raise ValueError('expected an object with the lists "sentence", "ner" and "relations".')
+    offset = 0
+    for row in rows:
+        yield _sentence(*row, offset, record.get("exhaustive") is not False)
+        offset += len(row[0])
+
+
+def _are_by_sentence(*columns: Any) -> bool:
+    are_nested = (isinstance(c, list) and all(isinstance(x, list) for x in c) for c in columns)
+    return all(are_nested) and len(set(map(len, columns))) == 1
 
 
 def _sentence(
-    words: list[Any], ner: list[Any], rows: list[Any], offset: int, exhaustive: bool = True
+    words: list[Any], ner: list[Any], rows: list[Any], offset: int, exhaustive: bool
 ) -> Sentence:
     if not all(isinstance(word, str) and word for word in words):
         raise ValueError('"sentence" must be a list of words, none of them empty.')

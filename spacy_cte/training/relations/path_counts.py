@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
 
-from ...files import replace_when_done
+from ...relations.docs import plain_doc
 from ...relations.sentences import Sentence
+from ..reporting import save_figure
 from .syntax import TUPLE_STAGES, Step, Tree, parser_labels
 
 Counts = dict[str, Counter[Any]]  # for each group of relations
@@ -22,11 +22,7 @@ def relation_paths(
     """Each relation's label and path. The parser keeps the given words and sentences."""
     parser_labels(nlp)
     related = [sentence for sentence in sentences if sentence.links]
-    docs = (
-        Doc(nlp.vocab, list(s.words), sent_starts=[i == 0 for i in range(len(s.words))])
-        for s in related
-    )
-    parsed = nlp.pipe(docs, disable=TUPLE_STAGES)
+    parsed = nlp.pipe((plain_doc(nlp.vocab, s) for s in related), disable=TUPLE_STAGES)
     for sentence, doc in zip(related, parsed, strict=True):
         tree = Tree(doc[:])
         for head, tail, label in sentence.relations:
@@ -71,5 +67,4 @@ def plot_paths(tables: Mapping[str, Counts], output: Path) -> None:
                 for x, count in enumerate(line):
                     axis.text(x, y, str(count), ha="center", va="center", fontsize=8)
         axis.set_title(f"Path {title}")
-    with replace_when_done(output) as draft:
-        figure.savefig(draft, dpi=80)
+    save_figure(figure, output, dpi=80)

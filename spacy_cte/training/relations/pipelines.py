@@ -1,10 +1,9 @@
 """From labelled sentences to a pipeline, and from that into an extractor's folder."""
 
 import random
-import shutil
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import spacy
@@ -12,6 +11,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
+from ...files import draft_folder
 from ...models.backends import SAMPLE_TEXT
 from ...models.pytorch import require_train_extra
 from ...pipeline import entities, senter  # noqa: F401  (their factories)
@@ -31,12 +31,11 @@ def start_learner(
     """An untrained network on `encoder`, or else the trained one of a pipeline."""
     require_train_extra()
     from ...relations.checkpoints import from_hub
-    from ...relations.learner import Learner
 
     if not pipeline:
-        return Learner(*from_hub(encoder, architecture, seed))
+        return from_hub(encoder, architecture, seed)
     source = get_classifier(spacy.load(pipeline))
-    return Learner(source.shim.learner.network, source.shim.tokenizer, source.schema)
+    return replace(source.shim.learner, schema=source.schema)
 
 
 def get_classifier(nlp: Language) -> RelationClassifier:
@@ -47,10 +46,23 @@ def get_classifier(nlp: Language) -> RelationClassifier:
 
 
 def hold_out(sentences: Sequence[Sentence], share: float) -> tuple[list[Sentence], list[Sentence]]:
-    """The rest, and a random share. Copies of a sentence stay together."""
+    """The rest, and a random share. Copies of a sentence stay together.
+
+    The rest keeps every label and entity type, since a model has only those that it trains on.
+    """
     texts = sorted({sentence.text for sentence in sentences})
     held = set(random.Random(0).sample(texts, int(share * len(texts))))
+    taught = {name for s in sentences if s.text not in held for name in _names(s)}
+    for sentence in sentences:
+        if not _names(sentence) <= taught:
+            taught |= _names(sentence)
+            held.discard(sentence.text)
     return [s for s in sentences if s.text not in held], [s for s in sentences if s.text in held]
+
+
+def _names(sentence: Sentence) -> set[tuple[str, str]]:
+    labels = {("relation", link.label) for link in sentence.links}
+    return labels | {("entity", entity.type) for entity in sentence.entities}
 
 
 def build_pipeline(learner: Any) -> Language:
@@ -84,16 +96,17 @@ def add_relations(pipeline: Path, relations: Path) -> None:
     if trained.schema.entity_types:
         nlp.add_pipe("cte_entities", "ner", **place)
         nlp.disable_pipe("ner")
-    model = source.get_pipe_config(NAME)["model"]
-    nlp.add_pipe(NAME, config={"model": model, "lazy": True}, **place)
+    settings = {key: v for key, v in source.get_pipe_config(NAME).items() if key != "factory"}
+    nlp.add_pipe(NAME, config=settings | {"lazy": True}, **place)
     nlp.disable_pipe(NAME)
     get_classifier(nlp).from_bytes(trained.to_bytes(exclude=["vocab"]), exclude=["vocab"])
-    with TemporaryDirectory() as folder:
+    # All is written before anything is replaced, so that a full disk leaves the pipeline whole.
+    with draft_folder(pipeline / NAME) as draft:
         others = [name for name in nlp.component_names if name != NAME]
-        nlp.to_disk(folder, exclude=["vocab", "tokenizer", *others])
-        shutil.copytree(Path(folder) / NAME, pipeline / NAME, dirs_exist_ok=True)
-        for name in ("meta.json", "config.cfg"):
-            shutil.copyfile(Path(folder) / name, pipeline / name)
+        nlp.to_disk(draft, exclude=["vocab", "tokenizer", *others])
+        (pipeline / NAME).mkdir(exist_ok=True)
+        for file in [*(draft / NAME).iterdir(), draft / "meta.json", draft / "config.cfg"]:
+            file.replace(pipeline / file.relative_to(draft))
 
 
 def make_examples(nlp: Language, sentences: Iterable[Sentence], raw: bool = False) -> list[Example]:

@@ -1,0 +1,99 @@
+"""The stored form of a relation network: versioned parts, in a file with its checksum beside it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import srsly
+
+FORMAT_VERSION = 1
+_CHECKSUM_SUFFIX = ".sha256"
+
+Parts = dict[str, Any]
+
+
+class Weights:
+    name = "The model of syntax_re"
+
+    def __init__(self, data: bytes = b"") -> None:
+        self._data = data
+
+    @staticmethod
+    def of(parts: Parts) -> "Weights":
+        return Weights(srsly.msgpack_dumps({"version": FORMAT_VERSION, **parts}))
+
+    @property
+    def data(self) -> bytes:
+        return self._data
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.data
+
+    @cached_property
+    def parts(self) -> Parts:
+        if self.is_empty:
+            raise ValueError(f"{self.name} has no weights: train it, or load a trained pipeline.")
+        data = self.data
+        with self.decoding():
+            parts: Any = srsly.msgpack_loads(data)
+            is_newer = parts.setdefault("version", 1) > FORMAT_VERSION
+        if is_newer:
+            raise ValueError(f"{self.name} is in format {parts['version']}. Upgrade en-cte.")
+        return parts
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        parts = self.parts
+        with self.decoding():
+            return Tokenizer.from_str(parts["tokenizer"])
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Names the file, which no library's error does. Their errors share no narrower type."""
+        try:
+            yield
+        except (ImportError, MemoryError):
+            raise
+        except Exception as error:
+            raise self._damaged() from error
+
+    def write(self, path: Path) -> None:
+        path.write_bytes(self.data)
+        path.with_suffix(_CHECKSUM_SUFFIX).write_bytes(_checksum(self.data) + b"\n")
+
+    def _damaged(self) -> ValueError:
+        return ValueError(f"{self.name} is damaged or cut short. Install or copy it again.")
+
+
+class WeightsFile(Weights):
+    """Read on first use, when the file must still be the one that was there with the labels."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.resolve()
+        self.name, self._stamp = str(self._path), _stamp(path)
+        beside = path.with_suffix(_CHECKSUM_SUFFIX)
+        self._checksum = beside.read_bytes().strip() if beside.exists() else None
+
+    @cached_property
+    def data(self) -> bytes:
+        if not self._path.exists() or _stamp(self._path) != self._stamp:
+            raise OSError(f"{self.name} has changed since its pipeline was loaded. Load it again.")
+        data = self._path.read_bytes()
+        if self._checksum not in (None, _checksum(data)):
+            raise self._damaged()
+        return data
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode()
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
