@@ -48,12 +48,13 @@ def protect_inputs(output: Path | None, sources: Iterable[str | Path]) -> None:
     """Refuse an output that is one of the inputs, also through a link or a redirection."""
     if not output or not output.exists() or is_special(output):
         return
-    for source in sources:
+    target, folder = output.stat(), output.resolve() if output.is_dir() else None
+    for source in map(str, sources):
+        is_piped = source == STANDARD_INPUT
         with suppress(OSError):  # what cannot be read is reported when its turn comes
-            place = os.fstat(0) if str(source) == STANDARD_INPUT else Path(source).stat()
-            if os.path.samestat(place, output.stat()):
+            if os.path.samestat(os.fstat(0) if is_piped else Path(source).stat(), target):
                 raise ValueError(f"{output} is also an input. Give the output another name.")
-            if str(source) != STANDARD_INPUT and output.resolve() in Path(source).resolve().parents:
+            if folder and not is_piped and folder in Path(source).resolve().parents:
                 raise ValueError(
                     f"{output} holds the input {source}. Give the output another name."
                 )

@@ -98,7 +98,7 @@ def test_a_bad_source_is_named_and_the_rest_go_on(tmp_path):
         (tmp_path / name).write_text("Al sang.")
     inputs = [tmp_path / "typo.txt", tmp_path / "none", tmp_path]
     *failures, good = read_passages(find_sources(inputs))
-    causes = ["No such file", "no file of", "no DOCX", "Parquet", "no PDF", "XML", "gzip"]
+    causes = ["No such file", "no file of", "no DOCX", "Parquet", "no PDF", "XML", "damaged"]
     for failure, cause in zip(failures, causes, strict=True):
         assert cause in failure.message and failure.source in failure.message
     assert good.text == "Al sang." and good.document.id.encode().endswith(b"good\\udce9.txt")

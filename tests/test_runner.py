@@ -64,12 +64,12 @@ def cut_short(inputs, out, after=3, **arguments):
     """Run until `after` batches are in the journal."""
     real = runner._records
 
-    def interrupted(results, *rest):
+    def interrupted(results, *rest, **more):
         def some():
             yield from (next(results) for _ in range(after))
             raise KeyboardInterrupt
 
-        return real(some(), *rest)
+        return real(some(), *rest, **more)
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(runner, "_records", interrupted)

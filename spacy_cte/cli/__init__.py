@@ -1,42 +1,60 @@
 """The `spacy-cte` command. Its functions parse, then call the package's plain functions."""
 
-import sys
+import gc
+from functools import cache
+from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
-from . import kb, relations, workflow
-from .attention import attention
-from .convert import convert
-from .evaluate import evaluate
-from .export import export
-from .extract import extract
-from .kb_fetch import fetch
-from .paths import paths
-from .phrases import phrases
-from .silver import silver
-from .view import view
+from ..interrupts import exit_on_interrupt, raise_on_interrupt
+from .endings import end, plain_endings
+
+# Each is a module here, with a function of its own name or with a Typer `app` of several.
+COMMANDS = """extract export view evaluate convert phrases silver paths attention
+    kb relations workflow""".split()
+
+
+@cache
+def _load(name: str) -> Any:
+    module, parent = import_module(f".{name}", __package__), typer.Typer()
+    if name == "kb":
+        module.app.command()(import_module(".kb_fetch", __package__).fetch)
+    if name == "workflow":
+        for step in import_module(".relations", __package__).WORKFLOW_STEPS:
+            module.app.command()(step)
+    if hasattr(module, "app"):
+        parent.add_typer(module.app, name=name)
+    else:
+        parent.command()(getattr(module, name))
+    return typer.main.get_group(parent).commands[name]
+
+
+class _Commands(TyperGroup):
+    """Imports only the command that is run."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = dict.fromkeys(COMMANDS)  # type: ignore[arg-type]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: Any) -> Any:
+        with plain_endings():  # here, since Typer would end without a word
+            raise_on_interrupt()
+            return super().invoke(ctx)
+
 
 app = typer.Typer(
-    help="Extract facts with their time, place and conditions from English text.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-app.command()(extract)
-app.command()(export)
-app.command()(view)
-app.command()(evaluate)
-app.command()(convert)
-app.command()(phrases)
-app.command()(silver)
-app.command()(paths)
-app.command()(attention)
-kb.app.command()(fetch)
-app.add_typer(kb.app, name="kb")
-app.add_typer(relations.app, name="relations")
-for step in relations.WORKFLOW_STEPS:
-    workflow.app.command()(step)
-app.add_typer(workflow.app, name="workflow")
+
+
+@app.callback()
+def _describe() -> None:
+    """Extract facts with their time, place and conditions from English text."""
 
 
 def main() -> None:
@@ -44,4 +62,7 @@ def main() -> None:
     try:
         app(prog_name="spacy-cte")
     except (ValueError, OSError, ImportError) as error:
-        sys.exit(f"spacy-cte: {error}")
+        end(str(error), 1, error)
+    finally:
+        exit_on_interrupt()
+        gc.freeze()  # spares the collections that Python would make as it exits

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from ..documents.extractor import load_pipeline
 from ..training.attention_figure import draw_attention
-from .options import ModelOption, load_pipeline
+from .options import ModelOption
 
 
 def attention(

@@ -7,9 +7,8 @@ import typer
 
 from ..corpus.docs import write_docs
 from ..corpus.user_labels import read_user_labels
-from ..files import replace_when_done
+from ..files import protect_inputs, replace_when_done
 from ..tuples import get_tuples
-from .options import protect_inputs
 
 
 def convert(

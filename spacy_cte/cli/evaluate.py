@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ..files import replace_when_done
+from ..documents.extractor import load_pipeline, use_gpu
+from ..files import protect_inputs, replace_when_done
 from ..scoring.evaluation import evaluate_pipeline, read_references
-from .options import ModelOption, SplitListsOption, ThresholdOption, load_pipeline, protect_inputs
+from .options import GpuOption, ModelOption, SplitListsOption, ThresholdOption
 
 
 def evaluate(
@@ -25,10 +26,12 @@ def evaluate(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Also write the scores as JSON.")
     ] = None,
+    gpu_id: GpuOption = -1,
 ) -> None:
     """Score a pipeline against labelled sentences."""
     protect_inputs(output, [gold])
     settings = {"cte_argument.threshold": threshold, "cte_argument.split_lists": split_lists}
+    use_gpu(gpu_id)
     nlp = load_pipeline(model, settings)
     scores = evaluate_pipeline(nlp, read_references(nlp, gold), paragraph_size=paragraphs)
     if not scores:

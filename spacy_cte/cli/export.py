@@ -10,7 +10,7 @@ from ..documents.exports.writers import Format, choose_format, write_records
 from ..documents.fields import Record
 from ..documents.saved.reading import read_records
 from ..files import STANDARD_INPUT, protect_inputs
-from .options import plain_endings
+from .endings import complain
 
 RecordFiles = Annotated[
     list[str] | None,
@@ -44,7 +44,7 @@ def write_saved(files: list[str] | None, format: Format, output: Path | None) ->
     def report(message: str) -> None:
         nonlocal n_failures
         n_failures += 1
-        typer.echo(f"spacy-cte: {message}", err=True)
+        complain(message)
 
     def records() -> Iterator[Record]:
         record = None
@@ -53,6 +53,5 @@ def write_saved(files: list[str] | None, format: Format, output: Path | None) ->
         if n_failures and record is None:
             raise typer.Exit(1)  # a mistyped input must not empty an earlier output
 
-    with plain_endings():
-        write_records(records(), format, output)
+    write_records(records(), format, output)
     return not n_failures

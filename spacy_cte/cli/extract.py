@@ -5,16 +5,15 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from tqdm import tqdm
 
 from ..documents.exports.writers import Format, choose_format
 from ..documents.extractor import PipelineSettings
 from ..documents.passages import InputFormat, ReadOptions
 from ..documents.runner import extract_files
-from ..documents.running.journal import journal_path
 from ..documents.running.report import Notice
 from ..files import STANDARD_INPUT
-from .options import ModelOption, SplitListsOption, ThresholdOption, plain_endings
+from .endings import complain
+from .options import GpuOption, ModelOption, SplitListsOption, ThresholdOption
 
 
 def _reading(help: str, *names: str, **more: Any) -> Any:
@@ -72,7 +71,8 @@ def extract(
     ray: Annotated[
         str | None, _running("Run on this Ray cluster: HOST:PORT, or auto.", metavar="ADDRESS")
     ] = None,
-    gpu: Annotated[bool, _running("Run each worker's pipeline on a GPU.", "--gpu")] = False,
+    gpu_id: GpuOption = -1,
+    gpu: Annotated[bool, typer.Option("--gpu", help="Short for --gpu-id 0.")] = False,
     restart: Annotated[bool, _running("Discard an unfinished run's work.", "--restart")] = False,
     quiet: Annotated[bool, _running("No progress bar or closing report.", "--quiet", "-q")] = False,
 ) -> None:
@@ -91,28 +91,23 @@ def extract(
         encoding=encoding,
         date=date,
     )
-    settings = PipelineSettings(model, threshold, split_lists, kb, relations, gpu)
+    gpu_id = max(gpu_id, 0) if gpu else gpu_id
+    settings = PipelineSettings(model, threshold, split_lists, kb, relations, gpu_id)
     is_screen_free = bool(output) or not sys.stdout.isatty()
-
-    def advice() -> str:
-        is_kept = output and journal_path(output).exists()
-        return "The same command will resume where this one stopped." if is_kept else ""
-
-    with plain_endings(advice):
-        found = extract_files(
-            inputs or [STANDARD_INPUT],
-            output,
-            format=format,
-            options=options,
-            settings=settings,
-            processes=processes,
-            ray=ray,
-            restart=restart,
-            save_text=save_text,
-            report=report,
-            progress=not quiet and sys.stderr.isatty() and is_screen_free,
-            on_notice=_print_failure,
-        )
+    found = extract_files(
+        inputs or [STANDARD_INPUT],
+        output,
+        format=format,
+        options=options,
+        settings=settings,
+        processes=processes,
+        ray=ray,
+        restart=restart,
+        save_text=save_text,
+        report=report,
+        progress=not quiet and sys.stderr.isatty() and is_screen_free,
+        on_notice=_print_failure,
+    )
     if not quiet:
         hint = " --report FILE lists them." if found.problems and not report else ""
         typer.echo(found.summary("relation" if relations else "tuple") + hint, err=True)
@@ -122,6 +117,4 @@ def extract(
 
 def _print_failure(notice: Notice) -> None:
     if notice.message:
-        # An id comes from the user's data, and must not drive their terminal.
-        line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in notice.message)
-        tqdm.write(f"spacy-cte: {line}", file=sys.stderr)
+        complain(notice.message)

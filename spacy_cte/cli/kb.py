@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
+from ..files import protect_inputs
 from ..knowledge.build import BuildReport, build_kb
+from ..knowledge.dumps.tsv import TSV_COLUMNS
 from ..knowledge.extracts import OTHER_GRAPHS, read_other_graph, read_wikidata_extracts
 from ..knowledge.sources import Format, read_source, select_entities, source_format
-from ..knowledge.triples import TSV_COLUMNS
 from ..pipeline.linker import THRESHOLD
 from ..scoring.linking import evaluate_linking
 from .evaluate import report_scores
-from .options import protect_inputs
 
 app = typer.Typer(help="Make knowledge bases for wikidata_linker.", no_args_is_help=True)
 

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from ..files import protect_inputs
 from ..knowledge.fetch import REQUESTS_PER_MINUTE, WIKIDATA_URL, WIKIPEDIA_URL, fetch_kb
 from ..knowledge.fetch_names import corpus_names
 from .kb import report_build
-from .options import protect_inputs
 
 
 def fetch(

@@ -7,10 +7,11 @@ from typing import Annotated
 import spacy
 import typer
 
+from ..files import protect_inputs
 from ..models.pytorch import require_train_extra
 from ..training.relations.files import read_sentences
 from ..training.relations.path_counts import count_paths, plot_paths
-from .options import ModelOption, protect_inputs
+from .options import ModelOption
 
 
 def paths(

@@ -10,13 +10,12 @@ from spacy.tokens import DocBin
 from tqdm import tqdm
 
 from ..corpus.splits import HeldOut
-from ..files import open_output, read_named_text
+from ..files import open_output, protect_inputs, read_named_text
 from ..phrases.evaluation import Split, evaluate_mining
 from ..phrases.lexicon import Phrase, read_terms, write_lexicon
 from ..phrases.mining import MIN_COUNT, MIN_QUALITY, mine_phrases
 from ..phrases.sources import kb_name_test, list_text_files, read_wikipedia
 from ..phrases.tokens import name_keys, split_sentences, tokenize
-from .options import protect_inputs
 
 _WikipediaFolder = Annotated[
     Path, typer.Argument(exists=True, file_okay=False, help="A folder of WikiExtractor files.")

@@ -8,7 +8,7 @@ from typing import Annotated
 import spacy
 import typer
 
-from ..files import read_named_text
+from ..files import protect_inputs, read_named_text
 from ..relations.sentences import Sentence
 from ..training.relations.files import write_sentences
 from ..training.relations.silver import (
@@ -19,7 +19,7 @@ from ..training.relations.silver import (
     draw_equally,
     shuffled_sentences,
 )
-from .options import ModelOption, protect_inputs
+from .options import ModelOption
 
 
 def silver(

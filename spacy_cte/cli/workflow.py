@@ -14,6 +14,7 @@ from ..corpus.convert import convert_assets, find_leaks, sample_unlabelled
 from ..corpus.docs import write_docs
 from ..corpus.splits import sentence_key
 from ..corpus.standoff import read_standoff
+from ..documents.extractor import load_pipeline
 from ..scoring.scorer import claims_of, score_claims
 from ..scoring.tuple_match import score_tuples
 from ..training import selection, teaching
@@ -24,7 +25,6 @@ from ..training.runs import use_device
 from ..training.studies import Study
 from .evaluate import report_scores
 from .kb import build_other_kbs, build_wikidata_kb, score_linking
-from .options import load_pipeline
 from .phrases import mine_wikipedia, score_phrases
 
 app = typer.Typer(help="Steps of the training workflow in project.yml.", no_args_is_help=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..files import file_digest
 from .passages import Failure, Passage
 
-CPU_BATCH = 10_000  # characters; about a third of a second, so that no worker waits long at the end
+CPU_BATCH = 10_000  # characters; a fraction of a second, so that no worker waits long at the end
 GPU_BATCH = 100_000
 MAX_ITEMS = 256  # in a batch of empty documents or failures
 MAX_LOOKAHEAD = 500_000  # characters of a document that are held to compute its version
@@ -29,7 +29,7 @@ def make_batches(items: Iterable[Passage | Failure], size: int = CPU_BATCH) -> I
     batch: Batch = []
     length = 0
     for item in _stamp_versions(iter(items)):
-        own_length = len(item.passage.text) if isinstance(item, Part) else 0
+        own_length = text_length(item)
         if batch and (length + own_length > size or len(batch) == MAX_ITEMS):
             yield batch
             batch, length = [], 0
@@ -37,6 +37,10 @@ def make_batches(items: Iterable[Passage | Failure], size: int = CPU_BATCH) -> I
         length += own_length
     if batch:
         yield batch
+
+
+def text_length(item: Part | Failure) -> int:
+    return len(item.passage.text) if isinstance(item, Part) else 0
 
 
 def batch_digest(batch: Batch) -> str:

@@ -27,12 +27,16 @@ class PipelineSettings:
     split_lists: bool | None = None
     kb: Path | None = None
     relations: bool = False  # typed relations between entities, in place of tuples
-    gpu: bool = False
+    gpu_id: int = -1  # the CPU
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.gpu_id >= 0
 
 
 @dataclass(frozen=True)
 class Crash:
-    """The reply for a batch whose worker died."""
+    """The reply for a batch whose worker died or hung."""
 
     cause: str
 
@@ -46,6 +50,15 @@ def pack(outcomes: list[Outcome]) -> bytes:
 
 def unpack(packed: bytes) -> list[Outcome]:
     return json.loads(zlib.decompress(packed))
+
+
+def use_gpu(gpu_id: int) -> None:
+    """For the pipelines that are loaded afterwards. A negative id leaves them on the CPU."""
+    try:
+        if gpu_id >= 0:
+            spacy.require_gpu(gpu_id)
+    except (ValueError, RuntimeError) as error:
+        raise ValueError(f"GPU {gpu_id} cannot be used: {error}. Leave out --gpu-id.") from None
 
 
 def load_pipeline(model: str, overrides: dict[str, Any], relations: bool = False) -> Language:
@@ -103,9 +116,7 @@ class Extractor:
         from threadpoolctl import threadpool_limits
 
         try:
-            if self.settings.gpu:
-                spacy.require_gpu()
-                vars(self).pop("nlp", None)  # a forked worker has inherited one for the CPU
+            use_gpu(self.settings.gpu_id)
             nlp = self.nlp
             threadpool_limits(1)  # or each worker's BLAS would spin on every core
             nlp("Workers start.")  # what fails on any text is no document's fault

@@ -22,6 +22,7 @@ from .running.journal import Journal, journal_path, open_journal
 from .running.progress import show_progress
 from .running.report import Notice, Report, Tally
 from .running.workers import available_cores, run_in_processes
+from .saved.blanks import blank_mark
 
 Backend = Callable[[Iterable[Batch]], Generator[tuple[Batch, Reply], None, None]]
 Results = Generator[tuple[Batch, bytes], None, None]
@@ -72,7 +73,7 @@ def extract_files(
                 remove_drafts(path)
         backend = _open_backend(stack, extractor, processes, ray)
         passages = read_passages(sources, options)
-        batches = make_batches(passages, GPU_BATCH if settings.gpu else CPU_BATCH)
+        batches = make_batches(passages, GPU_BATCH if settings.on_gpu else CPU_BATCH)
         results = stack.enter_context(closing(_results(batches, backend, journal)))
         if progress:
             results = stack.enter_context(closing(show_progress(results, sources)))
@@ -80,7 +81,8 @@ def extract_files(
         listing = stack.enter_context(open_output(report)) if report else None
         tally = stack.enter_context(closing(Tally(partial(_announce, listing, on_notice))))
         try:
-            write_records(_records(results, tally, texts), format, output)
+            records = _records(results, tally, texts, listing, marks_blanks=not settings.relations)
+            write_records(records, format, output)
         except NothingExtractedError:
             if journal is not None:
                 journal.clear()  # the next run will have other inputs, and must not be refused
@@ -127,9 +129,11 @@ def _identity(sources: list[str], options: ReadOptions, extractor: Extractor) ->
 def _open_backend(
     stack: ExitStack, extractor: Extractor, processes: int | None, ray: str | None
 ) -> Backend:
-    gpu = extractor.settings.gpu
+    gpu = extractor.settings.on_gpu
     _ = extractor.nlp  # a bad model is refused here, and forked workers share a good one
     if ray:
+        if extractor.settings.gpu_id > 0:
+            raise ValueError("Ray chooses each worker's GPU, so give --gpu-id 0.")
         capacity = stack.enter_context(cluster.connect(ray, gpu))
         return partial(cluster.run_on_ray, extractor=extractor, n_workers=processes or capacity)
     processes = processes or (1 if gpu else available_cores())
@@ -160,16 +164,26 @@ def _rescue(batch: Batch, backend: Backend) -> list[Outcome]:
     return outcomes
 
 
-def _records(results: Results, tally: Tally, texts: TextIO | None) -> Iterator[Record]:
+def _records(
+    results: Results,
+    tally: Tally,
+    texts: TextIO | None,
+    listing: TextIO | None,
+    *,
+    marks_blanks: bool,
+) -> Iterator[Record]:
     for batch, result in results:
         for item, outcome in zip(batch, unpack(result), strict=True):
-            tally.add(item, outcome)
+            if (blank := tally.add(item, outcome)) and marks_blanks:
+                yield blank_mark(blank.id)
             if texts and isinstance(item, Part):
                 _save_text(item, texts)
             if not isinstance(outcome, str):
                 yield from outcome
     if tally.report.failed and not tally.has_extracted:
         raise NothingExtractedError("Nothing could be extracted, so nothing was written.")
+    for file in filter(None, (texts, listing)):
+        file.flush()  # a full disk must show before any earlier output is replaced
 
 
 def _save_text(part: Part, file: TextIO) -> None:

@@ -1,1 +1,1 @@
-"""One module for each format that records can be written in."""
+"""Records out: `writers` chooses among the formats, which have a module each."""

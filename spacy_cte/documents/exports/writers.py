@@ -4,11 +4,13 @@ import sys
 from collections.abc import Iterable
 from enum import Enum, StrEnum, auto
 from importlib import import_module
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files import open_output, replace_when_done
+from ...files import is_special, open_output, replace_when_done
 from ..fields import Record
+from ..saved.blanks import is_blank, saving_blanks
 from .extras import require
 from .folders import check_folder, replace_folder_when_done
 
@@ -42,8 +44,8 @@ class _Writer(NamedTuple):
 
 
 _WRITERS = {
-    Format.JSONL: _Writer(".text", _Target.STREAM, (".jsonl", ".ndjson")),
-    Format.TABLE: _Writer(".text", _Target.STREAM, (".txt",)),
+    Format.JSONL: _Writer(".jsonl", _Target.STREAM, (".jsonl", ".ndjson")),
+    Format.TABLE: _Writer(".terminal", _Target.STREAM, (".txt",)),
     Format.CSV: _Writer(".tables", _Target.STREAM, (".csv",)),
     Format.PARQUET: _Writer(".tables", _Target.FILE, (".parquet",)),
     Format.DOCBIN: _Writer(".docbin", _Target.FILE, (".spacy",)),
@@ -54,6 +56,7 @@ _WRITERS = {
     Format.CARB: _Writer(".carb", _Target.STREAM, (".carb",)),
     Format.HTML: _Writer("..viewer.page", _Target.STREAM, (".html", ".htm")),
 }
+_GRAPHS = (Format.GRAPHML, Format.TURTLE, Format.NEO4J, Format.HTML)  # they keep latest versions
 _BY_SUFFIX = {suffix: format for format, writer in _WRITERS.items() for suffix in writer.suffixes}
 
 
@@ -74,14 +77,10 @@ def choose_format(format: Format | None, output: Path | None) -> Format:
     return Format.TABLE if sys.stdout.isatty() else Format.JSONL
 
 
-def check_available(format: Format) -> None:
-    if format == Format.PARQUET:
-        require("pyarrow")
-
-
 def check_output(format: Format, output: Path | None) -> None:
     """Raise now what writing would raise after a long extraction."""
-    check_available(format)
+    if format == Format.PARQUET:
+        require("pyarrow")
     target = _WRITERS[format].target
     if output is None:
         if target != _Target.STREAM:
@@ -95,6 +94,14 @@ def check_output(format: Format, output: Path | None) -> None:
 def write_records(records: Iterable[Record], format: Format, output: Path | None) -> None:
     """None is standard output. A file or folder is replaced only when the new one is whole."""
     check_output(format, output)
+    if format == Format.JSONL and output and not is_special(output):
+        with saving_blanks(records, output) as tuples:
+            _write(tuples, format, output)
+    else:
+        _write(records if format in _GRAPHS else filterfalse(is_blank, records), format, output)
+
+
+def _write(records: Iterable[Record], format: Format, output: Path | None) -> None:
     module, target, _ = _WRITERS[format]
     write = getattr(import_module(module, __package__), f"write_{format}")
     if output is None or target == _Target.STREAM:

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from ..passages import InputFormat
+from .compression import without_compression
 from .source import Source
 
 SUFFIXES = {
@@ -25,7 +26,7 @@ _SIGNATURES = {b'<doc id="': InputFormat.WIKIPEDIA, b"%PDF-": InputFormat.PDF}
 
 
 def suffix_of(name: str) -> str:
-    return PurePath(name.lower().removesuffix(".gz")).suffix
+    return PurePath(without_compression(name.lower())).suffix
 
 
 def format_of(source: Source) -> InputFormat:

@@ -6,6 +6,7 @@ from zipfile import BadZipFile, ZipFile
 
 import mammoth
 
+from .compression import check_ratio
 from .html import html_blocks
 from .source import Contents, Source
 
@@ -35,6 +36,7 @@ def read(source: Source) -> Contents:
             markup = (part for part in parts if part.filename.endswith((".xml", ".rels")))
             if sum(part.file_size for part in markup) > MAX_MARKUP:
                 raise ValueError(f"it unpacks to over {MAX_MARKUP:,} bytes of markup; split it")
+            check_ratio(sum(p.compress_size for p in parts), sum(p.file_size for p in parts))
             page = mammoth.convert_to_html(
                 file,
                 style_map=_STYLES,

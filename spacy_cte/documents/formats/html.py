@@ -8,8 +8,9 @@ from w3lib.encoding import html_body_declared_encoding
 
 from ..passages import Block
 from .prose import LINE_BREAK, Prose
-from .source import Contents, Source
+from .source import Contents, Source, too_deep
 
+MAX_NESTING = 5_000  # open elements; pages that never close a <font> go deep
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _BLOCKS = _HEADINGS | frozenset(
     """address article aside blockquote body caption center dd details div dl dt fieldset figcaption
@@ -83,6 +84,8 @@ class _Page:
         if self.is_muted:
             self.open.append(tag)
             return
+        if len(self.open) + self._n_skipped >= MAX_NESTING:
+            raise too_deep(MAX_NESTING)
         if self._n_skipped or self._is_left_out(tag, attributes):
             if not self._n_skipped and tag in _BLOCKS:
                 self.prose.leave_out()

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from .rows import Row, read_rows
-from .source import Contents, Source
+from .rows import MAX_NESTING, Row, read_rows
+from .source import Contents, Source, too_deep
 
 
 def read(source: Source) -> Contents:
@@ -30,7 +30,7 @@ def _parse(line: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not JSON: {error.msg} (column {error.colno})") from None
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise too_deep(MAX_NESTING) from None
     if not isinstance(value, dict):
         raise ValueError("it is not a JSON object")
     return value

@@ -10,9 +10,10 @@ from markdown_it.token import Token
 
 from ...pipeline.boundaries import BULLET
 from .html import html_blocks
-from .source import CHUNK, Contents, Source
+from .source import CHUNK, Contents, Source, too_deep
 
 MAX_BLOCK = 5_000_000  # characters of one top-level paragraph, list, table or code block
+MAX_NESTING = 60  # a level of a list counts twice
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?=#|[\w\"' -]+[:=])"
@@ -35,14 +36,17 @@ def read(source: Source) -> Contents:
 
 
 def _render(chunks: Iterable[str]) -> Iterator[str]:
-    # The parser silently drops what is nested deeper than this.
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    # The parser silently drops what lies past its own limit, so ours is met first.
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 1})
+    parser.enable(["table", "strikethrough"])
     references: dict[str, Any] = {}
-    text = ""
+    text, n_held = "", 0
     for number, chunk in enumerate(chain(chunks, [""])):
         front_matter = None if number else _FRONT_MATTER.match(chunk)
         text += chunk[front_matter.end() :] if front_matter else chunk
         if len(chunk) == CHUNK:
+            if len(text) < min(2 * n_held, MAX_BLOCK):
+                continue  # or a long block would be parsed again for each chunk
             # The last top-level block may go on in the next chunk.
             cut = _last_block_start(parser, text)
             if len(text) - cut > MAX_BLOCK:
@@ -52,9 +56,12 @@ def _render(chunks: Iterable[str]) -> Iterator[str]:
         # Else "[^1]: Source" would be taken for the address of a link.
         tokens = parser.parse(re.sub(r"(?m)^\[\^[\w-]+\]:", "\n", text[:cut]), references)
         for token in tokens:
+            if token.level + token.nesting > MAX_NESTING:
+                raise too_deep(MAX_NESTING)
             _clean(token.children or [])
         yield parser.renderer.render(tokens, parser.options, references)
         text = text[cut:]
+        n_held = len(text)
 
 
 def _last_block_start(parser: MarkdownIt, text: str) -> int:

@@ -22,16 +22,19 @@ class Prose:
         self.marker = ""  # for the next paragraph
         self._pieces: list[str] = []
         self._size = 0
+        self._has_words = False  # among the pieces
         self._blocks: list[Block] = []
+        self._is_closed = True  # the last block announces nothing
 
     def add(self, text: str) -> None:
         self._pieces.append(text)
         self._size += len(text)
+        self._has_words = self._has_words or bool(text.strip())
         if self._size > MAX_RECORD:
             raise ValueError(f"a paragraph is longer than {MAX_RECORD:,} characters")
 
     def add_picture(self) -> None:
-        if not any(piece.strip() for piece in reversed(self._pieces)):  # else it is an icon in text
+        if not self._has_words:  # else it is an icon in text
             self.leave_out()
 
     def end_paragraph(self) -> None:
@@ -39,19 +42,20 @@ class Prose:
             depth = min(self.depth, MAX_DEPTH)
             lead = "  " * (depth - 1) + f"{self.marker} " if self.marker else "  " * depth
             text = re.sub(r"\n(?=.)", "\n" + "  " * depth, text)
-            self._blocks.append(Block(f"{lead}{text}\n\n", heading=self.heading))
+            self._append(lead + text)
             self.marker = ""
 
     def end_heading(self, *, is_shown: bool = True) -> None:
         if text := " ".join(self._take_text().split()):
             self.heading = text[:_MAX_HEADING]
             if is_shown:
-                self._blocks.append(Block(f"{text}\n\n", heading=self.heading))
+                self._append(text)
 
     def leave_out(self) -> None:
         """Drop a block. The next paragraph must not pass for what a colon announced."""
         self.end_paragraph()
-        if self._blocks:
+        if not self._is_closed:
+            self._is_closed = True
             self._blocks[-1] = replace(self._blocks[-1], text=close_lead_in(self._blocks[-1].text))
 
     def take(self, *, is_final: bool = False) -> Iterator[Block]:
@@ -62,9 +66,13 @@ class Prose:
         taken, self._blocks = self._blocks[:count], self._blocks[count:]
         return iter(taken)
 
+    def _append(self, paragraph: str) -> None:
+        self._blocks.append(Block(f"{paragraph}\n\n", heading=self.heading))
+        self._is_closed = not paragraph.endswith(":")
+
     def _take_text(self) -> str:
         lines = "".join(self._pieces).translate(_INVISIBLE).split(LINE_BREAK)
-        self._pieces, self._size = [], 0
+        self._pieces, self._size, self._has_words = [], 0, False
         return "\n".join(" ".join(line.split()) for line in lines).strip()
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from ...dates import parse_date
 from ..passages import Block, Document, ReadOptions
-from .source import Contents, Source
+from .source import MAX_RECORD, Contents, Source, too_deep
 
 # A row's place, such as "line 7", and its values or its fault.
 Row = tuple[str, Mapping[str, Any] | ValueError]
+MAX_NESTING = 100  # of a value that is read; records must stay within what JSON parsers take
 _NAMES_SHOWN = 20
 
 
@@ -58,6 +59,7 @@ def read_rows(source: Source, rows: Iterable[Row], heading_field: str | None = N
             values = {name: row[key] for name in wanted if (key := find_field(name, row))}
             if text_field(options) not in values:
                 raise missing_field(text_field(options), row, options)
+            _check_nesting(list(values.values()))
             text, document = _text(values, options), _document(source, number, values)
             json.dumps([text, document.id, document.fields], ensure_ascii=False).encode()
         except UnicodeEncodeError:
@@ -72,10 +74,22 @@ def read_rows(source: Source, rows: Iterable[Row], heading_field: str | None = N
         yield from (missing_field(name, names, options) for name in wanted if name in unseen)
 
 
+def _check_nesting(level: list[Any]) -> None:
+    for _ in range(MAX_NESTING + 1):
+        if not (nested := [value for value in level if isinstance(value, dict | list | tuple)]):
+            return
+        level = [
+            item for value in nested for item in (value.values() if type(value) is dict else value)
+        ]
+    raise too_deep(MAX_NESTING)
+
+
 def _text(values: Mapping[str, Any], options: ReadOptions) -> str:
     text = values[text_field(options)]
     if not isinstance(text, str | None):
         raise ValueError(f"{text_field(options)!r} holds {type(text).__name__}, not text")
+    if text and len(text) > MAX_RECORD:
+        raise ValueError(f"its text is longer than {MAX_RECORD:,} characters")
     return text or ""
 
 

@@ -1,12 +1,10 @@
 """An open input, as bytes, text or lines."""
 
 import errno
-import gzip
 import io
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -19,6 +17,7 @@ from w3lib.encoding import read_bom
 
 from ...files import STANDARD_INPUT
 from ..passages import Block, Document, ReadOptions
+from .compression import CountedReads, unpacked
 
 MAX_RECORD = 50_000_000  # characters of what is held whole: a row, an article, a paragraph
 CHUNK = 1 << 18  # characters
@@ -32,6 +31,10 @@ Contents = Iterator[tuple[Document, Iterable[Block]] | ValueError]
 def printable(name: str) -> str:
     """A file's name need not be UTF-8, but a record must be."""
     return name.encode(errors="backslashreplace").decode()
+
+
+def too_deep(limit: int) -> ValueError:
+    return ValueError(f"it is nested over {limit:,} levels deep")
 
 
 @dataclass
@@ -59,9 +62,9 @@ class Source:
     def lines(self) -> Iterator[str]:
         """Unchecked, so that a row with a stray byte can fail alone: see `check_decoded`."""
         text = self._decode(None)
-        while line := text.readline(MAX_RECORD + 1):
+        for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD + 1), ""), 1):
             if len(line) > MAX_RECORD:
-                raise ValueError(f"a line is longer than {MAX_RECORD:,} characters")
+                raise ValueError(f"line {number} is longer than {MAX_RECORD:,} characters")
             if line.count("\0") > 3:
                 self.check_decoded(line, None)  # no text file, so its rows need not fail one by one
             yield line
@@ -93,35 +96,17 @@ class Source:
         return io.TextIOWrapper(self.stream, self.encoding, "surrogateescape", newline="")
 
 
-class _FullReads(io.RawIOBase):
-    """Reads whole buffers from a pipe or an archive, and leaves it open."""
-
-    def __init__(self, stream: Any):
-        self._stream = stream
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            return self._stream.readinto(buffer)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise ValueError(f"its gzip data is damaged: {error}") from None
-
-
 @contextmanager
 def open_source(name: str, options: ReadOptions) -> Iterator[Source]:
-    """Opens a file or standard input, and unpacks it if it is gzipped."""
+    """Opens a file or standard input, and unpacks it if it is compressed."""
     with ExitStack() as stack:
         stream: Any
         if name == STANDARD_INPUT:
-            stream = io.BufferedReader(_FullReads(sys.stdin.buffer))
+            stream = io.BufferedReader(CountedReads(sys.stdin.buffer))
         elif Path(name).is_dir():
             if not os.access(name, os.R_OK | os.X_OK):
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
             raise ValueError("the folder holds no file of a known format; give --input-format")
         else:
             stream = stack.enter_context(Path(name).open("rb"))
-        if stream.peek(2).startswith(b"\x1f\x8b"):
-            stream = io.BufferedReader(_FullReads(stack.enter_context(gzip.open(stream))))
-        yield Source(printable(name), stream, options)
+        yield Source(printable(name), unpacked(stream), options)

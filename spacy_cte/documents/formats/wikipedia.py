@@ -12,7 +12,7 @@ from .rows import Row, read_rows
 from .source import MAX_RECORD, Contents, Source
 
 # Older versions leave the quotation marks in a title unescaped.
-_ATTRIBUTE = re.compile(r'(\w+)="(.*?)"(?= \w+="|>\s*$)')
+_ATTRIBUTE = re.compile(r'\b(\w+)="(.{0,2000}?)"(?= \w+="|>\s*$)')
 _LEFTOVER_NOTE = re.compile(r"<ref\b[^<>]*>[^<]*</ref>")
 _LEFTOVER_TAG = re.compile(r"</?[a-zA-Z]+(?: +\w+ ?=[^<>]*)? ?/?>|__[A-Z]+__")
 

@@ -10,8 +10,9 @@ from w3lib.encoding import html_body_declared_encoding
 from ...pipeline.boundaries import BULLET
 from ..passages import Block
 from .prose import LINE_BREAK, Prose
-from .source import Contents, Source
+from .source import Contents, Source, too_deep
 
+MAX_NESTING = 250  # below libxml2's own limit, which depends on its version
 _HEADINGS = frozenset("title subject heading head h1 h2 h3 h4 h5 h6".split())
 _ITEMS = frozenset("li item listitem list-item".split())
 _BLOCKS = _ITEMS | frozenset("p para paragraph div list ul ol table row tr td th cell".split())
@@ -135,6 +136,8 @@ class _Collector:
         self._open: list[_Element] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) >= MAX_NESTING:
+            raise too_deep(MAX_NESTING)
         name = _local_name(tag)
         marker = attributes.get("marker", "-" if name in _ITEMS else None)
         parent = self._open[-1] if self._open else None

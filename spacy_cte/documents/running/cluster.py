@@ -93,7 +93,7 @@ def _run_round(
         fn_constructor_args=(extractor.settings, extractor.model_digest),
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=n_workers, initial_size=n_workers),
         num_cpus=1,
-        num_gpus=int(extractor.settings.gpu),
+        num_gpus=int(extractor.settings.on_gpu),
         # Ray's default is to retry for ever. A batch that is alone is being retried already.
         max_task_retries=int(len(batches) > 1),
     )

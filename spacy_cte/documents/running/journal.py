@@ -12,6 +12,7 @@ from pathlib import Path
 from ..batches import Batch, batch_digest
 
 FORMAT_VERSION = 1
+_RESUME = "The same command will resume where this one stopped."
 
 
 class Journal:
@@ -74,20 +75,25 @@ def open_journal(output: Path) -> Iterator[Journal]:
         path.touch()  # SQLite would not say why it cannot create the file
     is_spent = False
     try:
-        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as db:
+        with (
+            _explained(path, output),
+            closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as db,
+        ):
             _prepare(db, path)
             journal = Journal(db, output)
             try:
-                yield journal
-            except BaseException:
+                with _explained(path, output):
+                    yield journal
+            except BaseException as error:
                 is_spent = not len(journal)
+                if not is_spent and isinstance(error, KeyboardInterrupt | OSError):
+                    error.add_note(_RESUME)
                 raise
             is_spent = True
-    except sqlite3.DatabaseError as error:
-        raise _explain(error, path, output) from None
     finally:
         if is_spent:
             path.unlink(missing_ok=True)
+            Path(f"{path}-wal").unlink(missing_ok=True)  # SQLite leaves it on a full disk
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
@@ -108,6 +114,14 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     """)
 
 
+@contextmanager
+def _explained(path: Path, output: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise _explain(error, path, output) from None
+
+
 def _explain(error: sqlite3.DatabaseError, path: Path, output: Path) -> OSError:
     code = error.sqlite_errorcode & 0xFF  # without the extended part
     if code == sqlite3.SQLITE_BUSY:
@@ -116,4 +130,4 @@ def _explain(error: sqlite3.DatabaseError, path: Path, output: Path) -> OSError:
         return OSError(f"The journal {path} is damaged. Delete it to start over.")
     if code == sqlite3.SQLITE_FULL:
         return OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    return OSError(f"cannot write the journal {path}: {error}")
+    return OSError(f"cannot write the journal {path}: {error}.")

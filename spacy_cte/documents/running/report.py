@@ -61,10 +61,11 @@ class Tally:
         self._ids = sqlite3.connect("")
         self._ids.execute("CREATE TABLE ids (id BLOB PRIMARY KEY) WITHOUT ROWID")
 
-    def add(self, item: Part | Failure, outcome: Outcome) -> None:
+    def add(self, item: Part | Failure, outcome: Outcome) -> Document | None:
+        """Returns the document, if this item ends one that gave no record."""
         if isinstance(item, Failure):
             self._note(Notice(Problem.FAILED, item.source, None, item.message))
-            return
+            return None
         passage, document = item.passage, item.passage.document
         has_text = bool(passage.text.strip())
         if isinstance(outcome, str):
@@ -74,8 +75,11 @@ class Tally:
             self.has_extracted |= has_text
         self._has_text |= has_text
         self._has_result |= bool(outcome)
-        if passage.is_last:
-            self._end(document)
+        if not passage.is_last:
+            return None
+        is_blank = not self._has_result
+        self._end(document)
+        return document if is_blank else None
 
     def close(self) -> None:
         self._ids.close()

@@ -4,23 +4,27 @@ Each worker has a pipe of its own, unlike those of the standard pools. A death t
 batch caused it, and leaves the other workers running.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Generator, Iterable
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any
 
-from ..batches import Batch
+from ..batches import Batch, text_length
 from ..extractor import Crash, Extractor, Reply
 
 _RESULTS_AHEAD = 4  # for each worker: how far the others may run on while one batch is slow
 _MAX_FAILED_STARTS = 3
+# A worker counts as hung after so many seconds, and one more for each 500 characters of its batch.
+HANG_SECONDS = 300
 # A forked worker inherits the imports and the loaded pipeline, and so starts at once.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
@@ -37,16 +41,21 @@ class _Task:
 
 class _Worker:
     def __init__(self, extractor: Extractor) -> None:
-        context: Any = multiprocessing.get_context(START_METHOD)
+        # CUDA, which importing spaCy may have started, does not survive a fork.
+        method = "spawn" if extractor.settings.on_gpu else START_METHOD
+        context: Any = multiprocessing.get_context(method)
         self.connection, other_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(other_end, extractor), daemon=True)
-        self._process.start()
+        with _interrupts_held():
+            self._process.start()
         other_end.close()
         self.is_ready = False
         self.task: _Task | None = None
+        self.deadline = 0.0
 
     def give(self, task: _Task) -> None:
         self.task = task
+        self.deadline = time.monotonic() + HANG_SECONDS + sum(map(text_length, task.batch)) / 500
         if self.is_ready:
             with suppress(OSError):  # its death shows when its reply is read
                 self.connection.send(task.batch)
@@ -100,7 +109,11 @@ class _Pool:
     def collect(self) -> None:
         """Wait until some worker has news."""
         busy = {worker.connection: (worker, worker.task) for worker in self.workers if worker.task}
-        for connection in wait(busy):
+        slowest, task = min(busy.values(), key=lambda pair: pair[0].deadline)
+        ready = wait(busy, max(0, slowest.deadline - time.monotonic()))
+        if not ready:
+            self._bury(slowest, task, "it hung")
+        for connection in ready:
             worker, task = busy[connection]
             try:
                 message = worker.connection.recv()
@@ -115,9 +128,10 @@ class _Pool:
                 worker.is_ready, self._failed_starts = True, 0
                 worker.give(task)
 
-    def _bury(self, worker: _Worker, task: _Task) -> None:
+    def _bury(self, worker: _Worker, task: _Task, cause: str | None = None) -> None:
         self.workers.remove(worker)
-        cause = worker.stop()
+        ending = worker.stop()
+        cause = cause or ending
         if worker.is_ready:
             task.reply = Crash(cause)
             return
@@ -127,10 +141,24 @@ class _Pool:
         self.offer(task)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that starts in this block hears no Ctrl-C before it can ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 def _serve(connection: Any, extractor: Extractor) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    gc.freeze()  # collections pass over what was inherited, whose pages so stay shared
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(EOFError, ConnectionError):  # the parent is gone
+    with suppress(EOFError, ConnectionError, MemoryError):  # the parent is gone, or will tell
         connection.send(fault := extractor.start())
         while not fault:
             connection.send(extractor.extract(connection.recv()))

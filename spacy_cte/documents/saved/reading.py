@@ -1,19 +1,16 @@
 """Saved records in: checked, and with only the latest version of each document."""
 
-import gzip
 import json
-import sys
-import zlib
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from ...files import STANDARD_INPUT, describe_failure
 from ..fields import Record
+from ..formats.source import open_source
+from ..passages import ReadOptions
+from .blanks import read_blanks
 from .schema import check_record
 from .versions import keep_latest
 
@@ -38,11 +35,16 @@ def _refuse(message: str) -> None:
 
 
 def _read_file(source: str, on_failure: OnFailure) -> Iterator[Record]:
-    n_bad = 0
-    for number, line in enumerate(_lines(source, on_failure), 1):
-        line = line.removeprefix(BOM_UTF8).strip()
-        if not line:
-            continue
+    """Its records, among them the marks of its documents without any."""
+    n_records = n_bad = 0
+    try:
+        blanks = {} if source == STANDARD_INPUT else read_blanks(Path(source))
+    except (OSError, ValueError) as error:
+        on_failure(describe_failure(source, error))
+        blanks = {}
+    for number, line in _lines(source, on_failure):
+        yield from blanks.pop(n_records, ())
+        n_records += 1
         try:
             check_record(line)
         except ValidationError as error:
@@ -54,22 +56,23 @@ def _read_file(source: str, on_failure: OnFailure) -> Iterator[Record]:
         else:
             n_bad = 0
             yield json.loads(line)
+    yield from blanks.pop(n_records, ())
 
 
-def _lines(source: str, on_failure: OnFailure) -> Iterator[bytes]:
-    opener: Any = gzip.open if source.lower().endswith(".gz") else open
-    is_piped = source == STANDARD_INPUT
+def _lines(name: str, on_failure: OnFailure) -> Iterator[tuple[int, bytes]]:
     try:
-        with nullcontext(sys.stdin.buffer) if is_piped else opener(source, "rb") as file:
-            yield from file
-    except OSError as error:
-        on_failure(describe_failure(source, error))
-    except (EOFError, zlib.error) as error:
-        on_failure(f"cannot read {source}: {error}")
+        with open_source(name, ReadOptions()) as source:
+            for number, line in enumerate(source.lines(), 1):
+                if line := line.lstrip("\ufeff").strip():  # joined files keep their marks
+                    yield number, line.encode(errors="surrogateescape")
+    except (OSError, ValueError) as error:
+        on_failure(describe_failure(name, error))
 
 
 def _describe(error: ValidationError) -> str:
     first = error.errors()[0]
+    if "recursion limit" in first["msg"]:
+        return "is nested too deeply"
     if first["type"] == "json_invalid":
         return "is not one JSON record in UTF-8, as `spacy-cte extract -o FILE.jsonl` writes"
     if first["loc"] == ("schema_version",):

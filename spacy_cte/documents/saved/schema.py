@@ -9,7 +9,7 @@ from ..periods import first_day
 
 
 def _check_range(offsets: tuple[int, int]) -> tuple[int, int]:
-    if not 0 <= offsets[0] <= offsets[1]:
+    if offsets[0] > offsets[1]:
         raise ValueError("the offsets are not a range")
     return offsets
 
@@ -19,7 +19,8 @@ def _check_date(text: str) -> str:
     return text
 
 
-_Range = Annotated[tuple[int, int], AfterValidator(_check_range)]
+_Count = Annotated[int, Field(ge=0, lt=2**63)]  # what a table's column can hold
+_Range = Annotated[tuple[_Count, _Count], AfterValidator(_check_range)]
 _Date = Annotated[str, Field(pattern=r"^\d{4}(-\d\d){0,2}$"), AfterValidator(_check_date)]
 _Word = Annotated[str, Field(min_length=1)]
 
@@ -53,12 +54,12 @@ class _Constraint(_Field):
 
 
 class _Record(_Strict):
-    schema_version: int = Field(le=SCHEMA_VERSION)
+    schema_version: int = Field(ge=1, le=SCHEMA_VERSION)
     doc_id: str | None
     doc_date: str | None = None
     doc_fields: dict[str, Any] | None = None
     doc_version: str | None = None
-    page: int | None = None
+    page: _Count | None = None
     heading: str | None = None
     text: str
     subject: _Field | None

@@ -7,6 +7,7 @@ from typing import Any
 from ...files import STANDARD_INPUT
 from ..fields import Record
 from ..spool import spooled
+from .blanks import is_blank
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,8 @@ def keep_latest(runs: Iterable[Iterable[Record]]) -> Iterator[Record]:
                 if latest.get(key, version) != version:
                     replaced.add(key)
                 latest[key] = version
-                yield number, record
+                if not is_blank(record):
+                    yield number, record
 
     with spooled(note_versions()) as numbered:
         if replaced:

@@ -1,7 +1,5 @@
-"""Records out: JSON Lines for programs, a table for people."""
+"""A table for people to read."""
 
-import json
-import re
 from collections.abc import Iterable
 from itertools import groupby
 from typing import TextIO
@@ -13,20 +11,12 @@ from rich.text import Text
 
 from ...tuples import qualifiers
 from ..fields import Record
-
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# Legal in a JSON string, but some readers of lines take them for line ends.
-_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+from .characters import one_line
 
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError  # Rich would exit by itself, past the caller's handling
-
-
-def write_jsonl(records: Iterable[Record], file: TextIO) -> None:
-    for record in records:
-        file.write(json.dumps(record, ensure_ascii=False).translate(_LINE_SEPARATORS) + "\n")
 
 
 def write_table(records: Iterable[Record], file: TextIO) -> None:
@@ -58,4 +48,4 @@ def write_table(records: Iterable[Record], file: TextIO) -> None:
 
 def _plain(*lines: str) -> Text:
     """Neither Rich's markup nor a terminal's escape codes in the user's text take effect."""
-    return Text("\n".join(_CONTROL_CHARACTER.sub("\ufffd", line) for line in lines))
+    return Text("\n".join(map(one_line, lines)))

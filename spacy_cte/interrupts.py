@@ -1,0 +1,37 @@
+"""Ctrl-C while the command has nothing to clean up.
+
+Python imports this package, and with it spaCy, before any code of the command runs. So the handler
+is set on import, though only in the command's own process.
+"""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+INTERRUPTED = 130  # what a shell reports for a process that SIGINT has ended
+
+
+def exit_on_interrupt() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _exit)
+
+
+def raise_on_interrupt() -> None:
+    if signal.getsignal(signal.SIGINT) is _exit:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _exit(*_: object) -> None:
+    os.write(2, b"spacy-cte: Interrupted.\n")
+    os._exit(INTERRUPTED)
+
+
+def _is_command() -> bool:
+    """The script's path, or the module's name after `-m`, stands before the arguments."""
+    program = sys.orig_argv[-len(sys.argv) :][:1]
+    return any(Path(name).name in ("spacy-cte", "spacy-cte.exe", "spacy_cte") for name in program)
+
+
+if _is_command():
+    exit_on_interrupt()
