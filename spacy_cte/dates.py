@@ -19,7 +19,7 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _WEEKDAY = f"(?:{'|'.join(_WEEKDAYS)})"
 _DAY = r"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH = r"(?P<month>[a-z]+)\.?"
-_YEAR = r"(?P<year>[12]\d{3})"
+_YEAR = r"(?P<year>[12][0-9]{3})"  # `\d` would let other scripts' digits into the ISO date
 _DATES = [
     re.compile(pattern)
     for pattern in (
@@ -31,7 +31,7 @@ _DATES = [
 ]
 _DAY_AND_MONTH_IN_DIGITS = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}")
 # "The 1900s" is a decade to some writers and a century to others.
-_DECADE = re.compile(r"the ([12]\d[1-9])0['’]?s")
+_DECADE = re.compile(r"the ([12][0-9][1-9])0['’]?s")
 _RANGE = re.compile(r"from (.+) (?:to|until|till|through) (.+)|between (.+) and (.+)")
 _DASHED_RANGE = re.compile(
     r"(?:(?:from|in|during|on) )?(?:(\d{4}) ?[-–] ?(\d{4})|(\d\d?) ?[-–] ?(\d\d? [a-z].+))"
@@ -120,12 +120,14 @@ def parse_date(value: object) -> str:
     start, end = _period(day)
     if start and start == end:
         return start
-    if re.fullmatch(r"[12]\d{3}-(?:0[1-9]|1[0-2])", day):
+    if re.fullmatch(rf"{_YEAR}-(?:0[1-9]|1[0-2])", day):
         return day
     with suppress(ValueError, OverflowError):
         if re.fullmatch(r"[12]\d{7}", day):
             return datetime.fromisoformat(day).date().isoformat()
-        if str((mailed := parsedate_to_datetime(text)).year) in text:  # no guessed century
+        mailed = parsedate_to_datetime(text)
+        # The parser guesses the century of a short year.
+        if str(mailed.year) in re.findall(rf"(?<![\d+:]){_YEAR}(?![\d:])", text):
             return mailed.date().isoformat()
     raise ValueError(f"the date {text[:40]!r} is ambiguous or no date; write it as YYYY-MM-DD")
 
@@ -204,10 +206,10 @@ def _shift(today: str, steps: int | None, unit: str) -> str | None:
     if steps is None:
         return None
     if unit == "year":
-        return str(int(today[:4]) + steps)
+        return f"{int(today[:4]) + steps:04}"
     if unit == "month" and len(today) >= len("YYYY-MM"):
         year, month = divmod(int(today[:4]) * 12 + int(today[5:7]) - 1 + steps, 12)
-        return f"{year}-{month + 1:02}"
+        return f"{year:04}-{month + 1:02}"
     if unit == "day" and len(today) == len("YYYY-MM-DD"):
         return (date.fromisoformat(today) + timedelta(steps)).isoformat()
     return None

@@ -19,7 +19,7 @@ from wikimedia_server import Reply, error, maxlag, serve, too_many_requests
 from spacy_cte.cli.kb_fetch import fetch
 from spacy_cte.knowledge import fetch_names
 from spacy_cte.knowledge.build import build_kb
-from spacy_cte.knowledge.entities import entity_from_json
+from spacy_cte.knowledge.dumps.wikidata import entity_from_json
 from spacy_cte.knowledge.fetch import fetch_kb
 from spacy_cte.knowledge.fetch_names import corpus_names
 from spacy_cte.knowledge.graph import two_hop_graph
@@ -161,7 +161,7 @@ def test_contact_must_be_an_address(run, site, contact):
 
 def test_missing_extra_gives_the_install_line(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "wikipediaapi", None)
-    monkeypatch.delitem(sys.modules, "spacy_cte.knowledge.live_api", raising=False)
+    monkeypatch.delitem(sys.modules, "spacy_cte.knowledge.live.api", raising=False)
     with pytest.raises(ImportError, match=r'pip install ".\[fetch\]"'):
         run()
 

@@ -17,11 +17,13 @@ from typer.testing import CliRunner
 from spacy_cte.cli.kb import app
 from spacy_cte.knowledge import sources
 from spacy_cte.knowledge.build import build_kb
-from spacy_cte.knowledge.entities import Entity, entity_from_json
+from spacy_cte.knowledge.dumps.wikidata import entity_from_json
+from spacy_cte.knowledge.entities import Entity
 from spacy_cte.knowledge.graph import GRAPH_SIZE, NODE_WIDTH, graph_arrays, two_hop_graph
 from spacy_cte.knowledge.kb import SqliteKnowledgeBase
 from spacy_cte.knowledge.names import name_key
-from spacy_cte.knowledge.schema import MAX_CANDIDATES, MAX_NEIGHBOURS
+from spacy_cte.knowledge.neighbours import MAX_NEIGHBOURS
+from spacy_cte.knowledge.schema import MAX_CANDIDATES
 from spacy_cte.knowledge.sources import read_source
 from spacy_cte.knowledge.store import Store
 from spacy_cte.knowledge.table import load_table
@@ -129,9 +131,9 @@ def test_filters_drop_entities_and_their_edges(build):
     assert len(build("d.json", DUMP, "--limit", "2")) == 2
 
 
-def test_dump_cut_at_a_line_warns(build):
-    with pytest.warns(UserWarning, match="partial"):
-        assert len(build("d.json", "".join(DUMP.splitlines(True)[:3]))) == 2
+def test_dump_cut_at_a_line_warns(build, caplog):
+    assert len(build("d.json", "".join(DUMP.splitlines(True)[:3]))) == 2
+    assert "partial" in caplog.text
 
 
 def test_n_triples(build):
@@ -167,7 +169,7 @@ def test_tsv_forms(build, content, options):
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
-        ("d.json", DUMP[:300], [], "line 2 is not one whole"),
+        ("d.json", DUMP[:300], [], "line 2: it is not one whole"),
         ("d.json.gz", gzip.compress(DUMP.encode())[:-20], [], "ended before"),
         ("d.json.bz2", b"text", [], "cannot be read"),
         ("d.json", "[\n]\n", [], "No entity"),
@@ -192,7 +194,7 @@ def test_bad_input_is_named_and_loses_nothing(build, tmp_path, name, content, op
 def test_overlong_line_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "MAX_LINE", 50)
     (tmp_path / "d.json").write_text(DUMP)
-    with pytest.raises(ValueError, match="line 2 is longer than 50"):
+    with pytest.raises(ValueError, match="line 2: it is longer than 50"):
         list(read_source(tmp_path / "d.json"))
 
 
@@ -236,7 +238,7 @@ def test_hubs_and_namesakes_are_capped(tmp_path):
     build_kb([*towns, page, Entity("H", "town")], tmp_path / "a.kb")
     store = Store(tmp_path / "a.kb")
     assert ids(store, "Tarnby") == [f"T{99 - i}" for i in range(MAX_CANDIDATES)]
-    assert (len(store.entity("H").neighbours), store.entity("H").popularity) == (
+    assert (len(store.entity("H").edges()), store.entity("H").popularity) == (
         MAX_NEIGHBOURS,
         100,
     )

@@ -40,7 +40,7 @@ def test_each_item_of_a_brat_list_is_an_example_with_its_lead_in(tmp_path):
         "No more.": [],
     }
     (tmp_path / "a.ann").write_text(f"{spans}E1\tRelation:T1 Subject:T2\nA1\tMood E1 glum\n")
-    with pytest.raises(ValueError, match="a.ann, event E1: Mood takes statement"):
+    with pytest.raises(ValueError, match="a.ann, line 5: Mood takes statement"):
         list(read_user_labels(tmp_path))
 
 

@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
-from io import StringIO
 from itertools import combinations
 from pathlib import Path
 
 from ..files import read_named_text
+from ..lines import at_line, line_fault, read_lines
+from .line_format import MAX_LINE
+
+MAX_TEXT = 1_000_000  # characters; what spaCy takes as one Doc
+MAX_EQUIVALENTS = 100  # in one `*` line, which stands for every pair of them
 
 Offsets = tuple[tuple[int, int], ...]
 Arguments = tuple[tuple[str, str], ...]  # (role, id), in the file's order
@@ -54,6 +58,7 @@ class BratDocument:
     events: dict[str, BratEvent] = field(default_factory=dict)
     relations: list[BratRelation] = field(default_factory=list)
     attributes: list[BratAttribute] = field(default_factory=list)
+    lines: dict[BratEvent | BratAttribute, int] = field(default_factory=dict)  # for messages
 
 
 def read_brat(path: Path) -> list[BratDocument]:
@@ -61,31 +66,31 @@ def read_brat(path: Path) -> list[BratDocument]:
 
     Notes and normalizations are skipped. Every id that is referred to exists.
     """
-    files = sorted(path.rglob("*.ann")) if path.is_dir() else [path]
+    files = sorted(path.rglob("[!.]*.ann")) if path.is_dir() else [path]
     if not files:
         raise ValueError(f"{path} holds no .ann file.")
     return [_read_document(file) for file in files]
 
 
 def _read_document(path: Path) -> BratDocument:
-    lines = StringIO(read_named_text(path), newline=None)
-    document = BratDocument(path, read_named_text(path.with_suffix(".txt")))
+    text_file = path.with_suffix(".txt")
+    document = BratDocument(path, read_named_text(text_file))
+    if len(document.text) > MAX_TEXT:
+        raise ValueError(f"{text_file} has more than {MAX_TEXT:,} characters. Split it.")
     references: dict[str, int] = {}
-    for number, line in enumerate(lines, 1):
-        try:
-            references |= dict.fromkeys(_add(document, line.strip()), number)
-        except ValueError as error:
-            raise ValueError(f"{path}, line {number}: {error}") from None
+    for number, line in enumerate(read_lines(path, MAX_LINE), 1):
+        with at_line(path, number):
+            references |= dict.fromkeys(_add(document, line.strip(), number), number)
     known = {*document.entities, *document.events, *(item.id for item in document.relations)}
     for name, number in references.items():
         if name not in known:
-            raise ValueError(f"{path}, line {number}: {name} is not defined.")
+            raise line_fault(path, number, f"{name} is not defined.")
     return document
 
 
-def _add(document: BratDocument, line: str) -> list[str]:
+def _add(document: BratDocument, line: str, number: int) -> list[str]:
     """Add one line's annotation, and return the ids that it refers to."""
-    if not line or line[0] in "#N":
+    if not line or re.match(r"#|N\S*\s+\S+ \S+ \S+:", line):
         return []
     name, *fields = line.split()
     if name in document.entities or name in document.events:
@@ -99,17 +104,20 @@ def _add(document: BratDocument, line: str) -> list[str]:
         document.relations.append(BratRelation(name, fields[0], head, tail))
         return [head, tail]
     if name == "*" and len(fields) > 2:
+        if len(fields) - 1 > MAX_EQUIVALENTS:
+            raise ValueError(f"a set has more than {MAX_EQUIVALENTS} members.")
         pairs = combinations(fields[1:], 2)
         document.relations += [BratRelation(name, fields[0], *pair) for pair in pairs]
         return fields[1:]
     if re.fullmatch(r"E\S*(\s+[^\s:]+:\S+)+", line):
         (kind, trigger), *roles = _arguments(fields)
         document.events[name] = BratEvent(name, kind, trigger, tuple(roles))
+        document.lines[document.events[name]] = number
         return [trigger, *(target for _, target in roles)]
     if name[0] in "AM" and len(fields) > 1:
-        document.attributes.append(
-            BratAttribute(name, fields[0], fields[1], " ".join(fields[2:]) or None)
-        )
+        attribute = BratAttribute(name, fields[0], fields[1], " ".join(fields[2:]) or None)
+        document.attributes.append(attribute)
+        document.lines[attribute] = number
         return [fields[1]]
     raise ValueError(f"{line[:60]!r} is not a brat entity, relation, event or attribute.")
 
@@ -122,10 +130,12 @@ def _entity(text: str, name: str, kind: str, places: str, quoted: str) -> BratEn
     offsets = tuple((int(start), int(end)) for start, end in map(str.split, places.split(";")))
     if not all(start < end <= len(text) for start, end in offsets):
         raise ValueError(f"the offsets {places} of {name} are not a range of the text.")
+    if sum(end - start for start, end in offsets) > MAX_LINE:
+        raise ValueError(f"{name} marks more than {MAX_LINE:,} characters.")
     marked = " ".join(text[start:end] for start, end in offsets)
     if quoted and marked.split() != quoted.split():
         raise ValueError(
-            f"{name} should be {quoted!r}, but the text has {marked!r} at {places}. "
+            f"{name} should be {quoted[:200]!r}, but the text has {marked[:200]!r} at {places}. "
             "The text or its line ends have changed since it was annotated."
         )
     return BratEntity(name, kind, offsets, marked)

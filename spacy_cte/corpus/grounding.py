@@ -1,13 +1,18 @@
 """Find the words of a claim in its sentence."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 
 from spacy.tokens import Doc, Span
 
 from ..claims import GAP, SPATIAL, Claim
 from ..drafts import ARGUMENT, ATTRIBUTION, OBJECT, RELATION, SUBJECT, Draft, Part
 from ..lexicon import AUXILIARIES, DETERMINERS, NEGATORS, PREPOSITIONS, RELATION_ADVERBS
+
+# Every place of a field is weighed against every place of the relation.
+MAX_PLACES = 100  # of one piece of a field, in a sentence
+MAX_FIELDS = 50  # of a tuple
 
 _WORD = re.compile(r"\w+|[^\w\s]")
 _IMPLIED = re.compile(r"\[(\w+)\] ?")
@@ -26,7 +31,7 @@ class UngroundedError(ValueError):
     """The claim has no place in the sentence. `reason` is the same for errors of one kind."""
 
     def __init__(self, reason: str, text: str = "") -> None:
-        super().__init__(f"{reason}: {text!r}" if text else reason)
+        super().__init__(f"{reason}: {text[:200]!r}" if text else reason)
         self.reason = reason
 
 
@@ -41,6 +46,9 @@ class Grounder:
         self.sentence, self.verbatim = sentence, verbatim
         self.matches = list(_WORD.finditer(sentence.text))
         self.words = [match[0].lower() for match in self.matches]
+        self._places: dict[str, list[int]] = {}
+        for place, word in enumerate(self.words):
+            self._places.setdefault(word, []).append(place)
 
     def ground(self, claim: Claim) -> Draft:
         implied, relation = self._strip_implied(claim.relation)
@@ -48,13 +56,15 @@ class Grounder:
             raise UngroundedError("no relation")
         if not claim.subject and not self.verbatim:
             raise UngroundedError("no subject")
-        # Where fields overlap the earlier wins: a date is never the object, but a place may be.
+        # Of loose fields that overlap the earlier wins: a date is never the object; a place may be.
         fields = [(SUBJECT, claim.subject), (RELATION, relation)]
         fields += [field for field in claim.constraints if field[0] != SPATIAL]
         fields += [(OBJECT, claim.object), *(f for f in claim.constraints if f[0] == SPATIAL)]
         fields += [(ARGUMENT, text) for text in claim.arguments]
         fields += [(ATTRIBUTION, claim.attribution)]
         cut = [(label, pieces) for label, text in fields if (pieces := self._cut(label, text))]
+        if len(cut) > MAX_FIELDS:
+            raise UngroundedError(f"a tuple has more than {MAX_FIELDS} fields")
         placed = self._place(cut)
         if implied and not self.verbatim:
             implied = self._ground_auxiliary(implied, placed)
@@ -68,16 +78,21 @@ class Grounder:
     def _strip_implied(self, relation: str) -> tuple[str | None, str]:
         if self.verbatim:
             match = _IMPLIED.match(relation)
-            return (match[1], relation[match.end() :]) if match else (None, relation)
+            if not match:
+                return None, relation
+            if match[1].lower() not in _IMPLIED_FORMS:
+                raise UngroundedError("an implied word is [is], [was] or [has]", relation)
+            return _IMPLIED_FORMS[match[1].lower()], relation[match.end() :]
         first, _, rest = relation.strip().partition(" ")
         return (first.lower(), rest) if first.lower() in _IMPLIED_FORMS else (None, relation)
 
     def _starts(self, piece: Piece) -> list[int]:
-        return [
-            start
-            for start, word in enumerate(self.words)
-            if word == piece[0] and self.words[start : start + len(piece)] == piece
-        ]
+        places = self._places.get(piece[0], ())
+        starts = [start for start in places if self.words[start : start + len(piece)] == piece]
+        if len(starts) > MAX_PLACES:
+            reason = f"a field has more than {MAX_PLACES} places in the sentence"
+            raise UngroundedError(reason, " ".join(piece))
+        return starts
 
     def _cut(self, label: str, text: str) -> list[Piece]:
         """The pieces of a field, each of which occurs in the sentence."""
@@ -90,7 +105,7 @@ class Grounder:
         for word in words:
             if pieces and self._starts([*pieces[-1], word]):
                 pieces[-1].append(word)
-            elif word in self.words:
+            elif word in self._places:
                 pieces.append([word])
             elif word.isalnum() and word not in _FUNCTION_WORDS:
                 missing.append(word)
@@ -104,15 +119,19 @@ class Grounder:
     def _candidates(self, pieces: list[Piece]) -> list[set[int]]:
         """For each place of the longest piece, the other pieces as near to it as they come."""
         pivot = max(range(len(pieces)), key=lambda i: (len("".join(pieces[i])), i))
-        found = []
-        for start in self._starts(pieces[pivot]):
-            words = set(range(start, start + len(pieces[pivot])))
-            for piece in reversed(pieces[:pivot]):
-                near = min(self._starts(piece), key=lambda s: _gap(s + len(piece), min(words)))
-                words.update(range(near, near + len(piece)))
-            for piece in pieces[pivot + 1 :]:
-                near = min(self._starts(piece), key=lambda s: _gap(max(words) + 1, s))
-                words.update(range(near, near + len(piece)))
+        starts, found = list(map(self._starts, pieces)), []
+        for start in starts[pivot]:
+            first, end = start, start + len(pieces[pivot])
+            words = set(range(first, end))
+            for i in [*reversed(range(pivot)), *range(pivot + 1, len(pieces))]:
+                # The nearest place on the piece's own side, else the nearest on the wrong side.
+                if i < pivot:
+                    index = max(bisect_right(starts[i], first - len(pieces[i])) - 1, 0)
+                else:
+                    index = min(bisect_left(starts[i], end), len(starts[i]) - 1)
+                near = range(starts[i][index], starts[i][index] + len(pieces[i]))
+                first, end = min(first, near.start), max(end, near.stop)
+                words.update(near)
             found.append(words)
         return found
 
@@ -152,15 +171,22 @@ class Grounder:
         doc, origin = self.sentence.doc, self.sentence.start_char
         parts, taken = [], set[int]()
         for label, words in placed:
-            spans = [
-                doc.char_span(origin + m.start(), origin + m.end(), alignment_mode="expand")
-                for m in (self.matches[word] for word in words)
-            ]
-            tokens = {token.i for span in spans for token in span or ()} - taken
+            places = (self.matches[word].span() for word in words)
+            tokens = set(tokens_at(doc, ((origin + a, origin + b) for a, b in places)))
+            if self.verbatim and (shared := tokens & taken):
+                raise UngroundedError(
+                    f"{label} shares a word with another field", doc[min(shared)].text
+                )
+            if own := tokens - taken:
+                parts.append(Part(label, sorted(own)))
             taken |= tokens
-            if tokens:
-                parts.append(Part(label, sorted(tokens)))
         return parts
+
+
+def tokens_at(doc: Doc, offsets: Iterable[Sequence[int]]) -> list[int]:
+    """The words that some ranges of characters touch, in order."""
+    spans = (doc.char_span(start, end, alignment_mode="expand") for start, end in offsets)
+    return sorted({token.i for span in spans for token in span or () if not token.is_space})
 
 
 def find_anchor(doc: Doc, draft: Draft) -> int:
@@ -179,11 +205,6 @@ def find_anchor(doc: Doc, draft: Draft) -> int:
 def _lower_words(text: str) -> list[str]:
     """Split first: in lower case, `İ` gains a mark at which a word would end."""
     return [word.lower() for word in _WORD.findall(text)]
-
-
-def _gap(end: int, start: int) -> int:
-    """Words between two pieces, with a high cost for the wrong order."""
-    return start - end if start >= end else 1000 + end - start
 
 
 def _cost(label: str, words: set[int], centre: set[int], taken: set[int]) -> int:

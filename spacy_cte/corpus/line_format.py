@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..claims import (
     CONDITIONAL,
@@ -17,12 +18,19 @@ from ..claims import (
 )
 from ..drafts import FIELD_LABELS
 from ..lexicon import is_negative
+from ..lines import at_line
 
+MAX_LINE = 10_000  # characters; also of brat's lines
 ITEM_BREAK = "\n\n"  # between a lead-in and its item
 _ITEM_BREAK = re.compile(r"(?<=[:—]) ¶ ")
 _KINDS = {"T": TEMPORAL, "L": SPATIAL, "C": CONDITIONAL}
 _CHOICES = {"M": MOODS, "D": MODALITIES, "N": ("yes", "no")}
 _MARKED = re.compile(r"([XTLCAMDN]|[a-z_]{2,}):\s*(\S.*)")
+
+
+@dataclass(frozen=True)
+class NumberedSentence(LabelledSentence):
+    line_numbers: tuple[int, ...]  # of its claims
 
 
 def parse_claim(line: str) -> Claim:
@@ -64,23 +72,32 @@ def parse_claim(line: str) -> Claim:
     return replace(claim, negated=single["N"] == "yes" if "N" in single else negated)
 
 
-def read_line_format(lines: Iterable[str], source: str) -> Iterator[LabelledSentence]:
+def read_line_format(lines: Iterable[str], source: str | Path) -> Iterator[NumberedSentence]:
     """Parse labelled sentences. `source` names the input in error messages."""
-    text: str | None = None
-    claims: list[Claim] = []
+    text = ""
+    claims: dict[int, Claim] = {}
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.startswith("#"):
             continue
-        if not line[0].isspace():
-            if text is not None:
-                yield LabelledSentence(text, tuple(claims))
-            text, claims = _ITEM_BREAK.sub(ITEM_BREAK, line.strip()), []
-            continue
-        try:
-            if text is None:
-                raise ValueError("a tuple comes before any sentence")
-            claims.append(parse_claim(line))
-        except ValueError as error:
-            raise ValueError(f"{source}, line {number}: {error}") from None
-    if text is not None:
-        yield LabelledSentence(text, tuple(claims))
+        with at_line(source, number):
+            if line[0].isspace():
+                if not text:
+                    raise ValueError("a tuple comes before any sentence")
+                claims[number] = parse_claim(line)
+                continue
+            if _is_tuple_of(text, line):
+                raise ValueError("a tuple's line must be indented")
+        if text:
+            yield NumberedSentence(text, tuple(claims.values()), tuple(claims))
+        text, claims = _ITEM_BREAK.sub(ITEM_BREAK, line.strip()), {}
+    if text:
+        yield NumberedSentence(text, tuple(claims.values()), tuple(claims))
+
+
+def _is_tuple_of(sentence: str, line: str) -> bool:
+    """A sentence may hold bars too, but then it does not repeat the words of the one before."""
+    fields = line.lower().split("|")[:2]
+    words = re.findall(r"\w+", re.sub(r"\[\w+\]", "", " ".join(fields)))
+    return (
+        len(fields) == 2 and bool(words) and set(words) <= set(re.findall(r"\w+", sentence.lower()))
+    )

@@ -4,10 +4,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, starmap
 from operator import itemgetter
 from pathlib import Path
-from struct import pack
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,13 +15,14 @@ from tqdm import tqdm
 from ..files import replace_when_done
 from .entities import Entity
 from .names import NameKind, name_key, short_names
-from .schema import MAX_CANDIDATES, MAX_NEIGHBOURS, SCHEMA, hash_key
+from .neighbours import EDGES_CONSIDERED, rank_neighbours
+from .schema import EDGE, MAX_CANDIDATES, SCHEMA, hash_key
 from .table import load_table, quantize
 
 T = TypeVar("T")
 
 _BATCH_SIZE = 1000
-_EDGES_CONSIDERED = 10 * MAX_NEIGHBOURS
+_STEPS_BETWEEN_SIGNALS = 10**6  # of SQLite, whose sorts can take hours
 _MAX_NAMES = 1000  # of one entity
 _SITELINK_WEIGHT = 5  # edges; a Wikipedia article says more of fame than a statement does
 
@@ -93,6 +93,8 @@ def build_kb(entities: Iterable[Entity], path: str | Path) -> BuildReport:
             closing(sqlite3.connect(draft)) as db,
         ):
             db.execute("ATTACH ? AS staging", [str(Path(folder) / "staging")])
+            # Python notices Ctrl-C only while it runs code of its own.
+            db.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNALS)
             db.executescript(_STAGING + SCHEMA)
             _stage(db, entities)
             report = _write_nodes(db)
@@ -102,8 +104,12 @@ def build_kb(entities: Iterable[Entity], path: str | Path) -> BuildReport:
             meta = report._asdict() | {"table": load_table().fingerprint}
             db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
             db.commit()
-    except sqlite3.OperationalError as error:
-        raise OSError(f"{path} cannot be built: {error}") from None
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+            raise KeyboardInterrupt from None
+        raise OSError(
+            f"{path} cannot be built: {error}. It needs room in its folder and in TMPDIR."
+        ) from None
     return report
 
 
@@ -119,7 +125,8 @@ def _stage(db: sqlite3.Connection, entities: Iterable[Entity]) -> None:
         for id_, label, description, aliases, pairs, sitelinks, is_property in batch:
             key, flags = key_of(id_), _PROPERTY * is_property
             for property_id, target in pairs:
-                flags |= _EDGE_FLAGS.get((property_id, target), property_id in _PERSON_PROPERTIES)
+                flags |= _EDGE_FLAGS.get((property_id, target), 0)
+                flags |= _PERSON * (property_id in _PERSON_PROPERTIES)
                 edges.append((key, key_of(property_id), key_of(target)))
             joined = "\n".join(filter(None, map(_one_line, aliases)))
             records.append((key, id_, _one_line(label), description, joined, sitelinks, flags))
@@ -177,21 +184,12 @@ def _merged_nodes(db: sqlite3.Connection) -> Iterator[_Node]:
 
 
 def _choose_neighbours(edges: Iterator[Any]) -> tuple[bytes, int, int]:
-    """The packed neighbours, and the numbers of all and of outgoing edges.
-
-    Outgoing edges come first, and properties take turns, so that a film's first neighbours are
-    not five of its actors.
-    """
-    degree = n_outgoing = 0
-    turns: dict[int, int] = {}
-    places: dict[int, tuple[int, int, int, int, int]] = {}
-    for degree, (_, property_key, other, is_incoming) in enumerate(edges, 1):
-        n_outgoing += not is_incoming
-        if degree <= _EDGES_CONSIDERED and other not in places:
-            turns[property_key] = turn = turns.get(property_key, 0) + 1
-            places[other] = (is_incoming, turn, degree, property_key, other)
-    keys = [key for place in sorted(places.values())[:MAX_NEIGHBOURS] for key in place[3:]]
-    return pack(f"<{len(keys)}q", *keys), degree, n_outgoing
+    """The packed neighbours, and the numbers of all and of outgoing edges."""
+    first = [edge[1:] for edge in islice(edges, EDGES_CONSIDERED)]
+    counts = [0, 0]
+    for edge in chain(first, edges):
+        counts[edge[-1]] += 1
+    return b"".join(starmap(EDGE.pack, rank_neighbours(first))), sum(counts), counts[False]
 
 
 def _mentions(node: _Node) -> Iterator[tuple[int, float, int, str, int]]:

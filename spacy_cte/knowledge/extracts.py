@@ -3,20 +3,17 @@
 import csv
 import gzip
 import json
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from .dumps.tsv import TSV_COLUMNS, split_language
 from .entities import Entity
 from .sources import read_source
-from .triples import TSV_COLUMNS
 
 OTHER_GRAPHS = {"dbpedia": ("dbpedia50", "head,tail,relation"), "yago": ("yago3-10", TSV_COLUMNS)}
 
-_KGTK_TEXT = re.compile(r"'(.*)'@[\w-]+")
-_ESCAPE = re.compile(r"\\(.)")
 # The other extracts have no sitelinks. FB15k holds only well-known items, which have many.
 _FB15K_SITELINKS = 10
 
@@ -57,8 +54,7 @@ def _kgtk(folder: Path) -> Iterator[Entity]:
     def pairs(name: str) -> Iterator[tuple[str, str]]:
         with gzip.open(folder / f"{name}.tsv.gz", "rt", encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                text = _KGTK_TEXT.fullmatch(row["node2"])
-                yield row["node1"], _ESCAPE.sub(r"\1", text[1]) if text else row["node2"]
+                yield row["node1"], split_language(row["node2"])[0]
 
     yield from (_described(id_, label=text) for id_, text in pairs("labels.en"))
     yield from (Entity(id_, description=text) for id_, text in pairs("descriptions.en"))

@@ -1,21 +1,21 @@
 """Building a base for one corpus from Wikipedia and Wikidata."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .build import BuildReport, build_kb
 from .demonyms import PLACE_OF
 from .entities import Entity
-from .fetch_cache import Cache, open_cache
-from .fetch_graph import Known, distinct_entities, gather_graphs
 from .fetch_names import as_title
+from .live.cache import Cache, open_cache
+from .live.graphs import Known, distinct_entities, gather_graphs
 from .names import name_key
 
 if TYPE_CHECKING:
-    from .live_api import ActionApi
+    from .live.api import ActionApi
 
 WIKIPEDIA_URL = "https://en.wikipedia.org/w/api.php"
 WIKIDATA_URL = "https://www.wikidata.org/w/api.php"
@@ -38,7 +38,7 @@ def fetch_kb(
     `path` with `.cache` appended, so a call that failed resumes when it is repeated.
     """
     # Imported here, since it needs the `fetch` extra.
-    from .live_api import ActionApi, ServiceError, Visitor
+    from .live.api import ActionApi, ServiceError, Visitor
 
     path, cache = Path(path), Path(cache or f"{path}.cache")
     if path.is_dir():
@@ -64,19 +64,22 @@ def fetch_kb(
 def _fetch_entities(
     names: set[str], wikipedia: "ActionApi", wikidata: "ActionApi", cache: Cache
 ) -> Iterator[Entity]:
-    from .live_entities import get_entities, search_namesakes
-    from .live_titles import AMBIGUOUS, look_up_titles
+    from .live.entities import get_entities, search_namesakes
+    from .live.titles import AMBIGUOUS, look_up_titles
+
+    def answers(
+        api: "ActionApi", topic: str, keys: Collection[str], ask: Callable[..., Any], **options: int
+    ) -> dict[str, Any]:
+        with api.reading():
+            return cache.answers(api.url, topic, keys, partial(ask, api), **options)
 
     def items_of(titles: Collection[str]) -> dict[str, str]:
-        found = cache.answers(wikipedia.url, "Titles", titles, partial(look_up_titles, wikipedia))
+        found = answers(wikipedia, "Titles", titles, look_up_titles)
         return {title: item for title, item in found.items() if item}
 
     def entities_of(ids: Collection[str]) -> Known:
-        rows = cache.answers(wikidata.url, "Entities", ids, partial(get_entities, wikidata))
+        rows = answers(wikidata, "Entities", ids, get_entities)
         return {id_: row and Entity(*row) for id_, row in rows.items()}
-
-    def search(batch: list[str]) -> dict[str, list[str]]:
-        return {name: search_namesakes(wikidata, name) for name in batch}
 
     items = items_of(names)
     articles = {name: item for name, item in items.items() if item != AMBIGUOUS}
@@ -85,7 +88,7 @@ def _fetch_entities(
     shared = {lists[title] for title in items_of(lists)} | (items.keys() - articles.keys())
     # The linker reads "Danish" as Denmark. It has the place as a key, without its apostrophe.
     places = {PLACE_OF[key].replace(" s ", "'s ") for key in PLACE_OF.keys() & map(name_key, names)}
-    namesakes = cache.answers(wikidata.url, "Namesakes", shared | places, search, batch_size=1)
+    namesakes = answers(wikidata, "Namesakes", shared | places, search_namesakes, batch_size=1)
 
     known = gather_graphs(set(articles.values()).union(*namesakes.values()), entities_of)
     yield from distinct_entities(known)

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 
 import spacy
 
-from ..documents.readers import split_passages
 from ..files import read_named_text
-from .mentions import Text, possible_ends
+from .mentions import Text, possible_ends, possible_starts
+from .names import MAX_WORDS
 
-MAX_WORDS = 5
 MAX_NAMES = 100_000  # a fetch holds its entities in memory, and a dump is kinder to the services
 
 _MAX_TITLE = 255  # bytes
+# No name spans a blank line, or a run that is too long for a title, and slow to tokenize.
+_BREAK = re.compile(rf"\n\s*\n|(?<!\S)\S{{{_MAX_TITLE + 1},}}")
 # No title holds these. A bar would split the request, and `#` would cut the name short.
 _FORBIDDEN = re.compile(r"[#<>\[\]|{}\x00-\x1f\x7f\ufffd]")
 
@@ -26,8 +27,8 @@ def corpus_names(sources: Iterable[str], *, names_only: bool = True) -> set[str]
     tokenizer = spacy.blank("en").tokenizer
     names: set[str] = set()
     for source in sources:
-        for passage in split_passages(source, read_named_text(source)):
-            spans = _candidate_spans(Text(tokenizer(passage.text)), names_only)
+        for passage in _BREAK.split(read_named_text(source)):
+            spans = _candidate_spans(Text(tokenizer(passage)), names_only)
             names.update(filter(None, map(as_title, spans)))
             if len(names) > MAX_NAMES:
                 raise ValueError(
@@ -44,8 +45,7 @@ def as_title(name: str) -> str | None:
 
 
 def _candidate_spans(text: Text, names_only: bool) -> Iterator[str]:
-    for start, word in enumerate(text.words[:-1]):
-        is_number = word.key[:1].isdigit() and text.words[start + 1].is_capital
-        if word.key and (word.is_capital or is_number or not (names_only or word.is_function)):
+    for start in possible_starts(text, names_only):
+        if not names_only or text.starts_as_name(start):
             for end in possible_ends(text, start, MAX_WORDS):
                 yield text.between(start, end)

@@ -1,15 +1,16 @@
 """The two-hop graph around an entity, as arrays for the network."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy
 
-from .store import Node, Store, unpack_vectors
-from .table import WIDTH
+from .neighbours import FIRST_HOP, SECOND_HOP, two_hops
+from .table import WIDTH, unpack_vectors
 
-FIRST_HOP, SECOND_HOP = 5, 15
+if TYPE_CHECKING:  # every pipeline imports this module, and most have no base
+    from .store import Node, Store
+
 GRAPH_SIZE = 1 + FIRST_HOP + SECOND_HOP
 NODE_WIDTH = WIDTH
 GRAPHS_EXTENSION = "wikidata_graphs"
@@ -18,30 +19,17 @@ _NO_VECTOR = bytes(WIDTH)
 
 
 class GraphRow(NamedTuple):
-    node: Node
-    property: Node | None  # None for the entity itself, or if the base has no text for it
+    node: "Node"
+    property: "Node | None"  # None for the entity itself, or if the base has no text for it
     parent: int
 
 
-def two_hop_graph(store: Store, entity: Node) -> list[GraphRow]:
-    """The entity, up to 5 neighbours, then up to 15 of theirs, taken in turn. No node repeats."""
-    places: dict[int, tuple[int | None, int]] = {entity.key: (None, 0)}
-    places |= {
-        key: (property_key, 0)
-        for key, property_key in zip(entity.neighbours[:FIRST_HOP], entity.properties, strict=False)
-    }
-    first_hop = [node for key in list(places)[1:] if (node := store.node(key))]
-    size = len(places) + SECOND_HOP
-    for turn in zip_longest(*(zip(n.neighbours, n.properties, strict=True) for n in first_hop)):
-        for parent, edge in enumerate(turn, 1):
-            if edge and len(places) < size:
-                places.setdefault(edge[0], (edge[1], parent))
-        if len(places) == size:
-            break
+def two_hop_graph(store: "Store", entity: "Node") -> list[GraphRow]:
+    """The entity, up to 5 neighbours, then up to 15 of theirs. No node repeats."""
+    places = two_hops(entity.key, lambda key: store.known_node(key).edges())
     return [
-        GraphRow(node, None if property_key is None else store.node(property_key), parent)
-        for key, (property_key, parent) in places.items()
-        if (node := store.node(key))
+        GraphRow(store.known_node(key), None if joined is None else store.node(joined), parent)
+        for key, (joined, parent) in places.items()
     ]
 
 

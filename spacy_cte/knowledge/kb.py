@@ -9,8 +9,8 @@ from spacy.tokens import Span
 from spacy.vocab import Vocab
 
 from .names import name_key
-from .store import Store, unpack_vectors
-from .table import WIDTH
+from .store import Store
+from .table import WIDTH, unpack_vectors
 
 
 class SqliteKnowledgeBase(KnowledgeBase):

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 
 from .demonyms import PLACE_OF
 from .mentions import Mention, Text, find_mentions, is_spelled_alike
-from .names import name_key, short_names
-from .store import Node, Store, unpack_vectors
+from .names import MAX_WORDS, name_key, short_names
+from .store import Node, Store
 from .table import load_table
 
 _CONTEXT_WORDS = 20  # on each side of a mention
@@ -63,12 +63,14 @@ def link_entities(
     store: Store,
     *,
     weights: Weights = Weights(),  # noqa: B008 (frozen)
-    max_words: int = 5,
+    max_words: int = MAX_WORDS,
     names_only: bool = True,
 ) -> list[Link]:
     """The likeliest entity for each mention, however unlikely, in text order."""
     text = Text(doc)
     mentions = find_mentions(text, store, max_words=max_words, names_only=names_only)
+    if not mentions:
+        return []
     scores = list(_local_scores(text, mentions, weights))
     support = _support(mentions, list(map(_probabilities, scores)))
     links = {}
@@ -96,8 +98,7 @@ def _local_scores(text: Text, mentions: list[Mention], weights: Weights) -> Iter
     for mention in mentions:
         start, end, matches = mention.start, mention.end, mention.matches
         context = keys[max(0, start - _CONTEXT_WORDS) : start] + keys[end : end + _CONTEXT_WORDS]
-        vectors = unpack_vectors([match.node.vector for match in matches])
-        cosines = (vectors @ load_table().embed_words([context])[0]).tolist()
+        cosines = load_table().cosines(context, [match.node.vector for match in matches])
         shared = _mention_score(text, mention, weights)
         goes_left, goes_right = text.continues(start, end)
         is_fragment = goes_right or text.abbreviates(start)
@@ -154,8 +155,8 @@ def _strongest_tie(node: Node, others: Sequence[tuple[Node, float]]) -> float:
     ties = (
         belief**0.5 / (1 + other.popularity / _HUB_POPULARITY)
         for other, belief in others
-        if other.key in node.neighbours
-        or node.key in other.neighbours
+        if node.has_neighbour(other)
+        or other.has_neighbour(node)
         or (other.key != node.key and other.label in node.description)
     )
     return max(ties, default=0.0)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy.lang.en.stop_words import STOP_WORDS
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from .demonyms import PLACE_OF
 from .names import NameKind, name_key, name_words
@@ -61,7 +61,7 @@ class Mention(NamedTuple):
     matches: tuple[Match, ...]
 
 
-@lru_cache(2**16)
+@lru_cache(2**15)
 def _word(text: str) -> Word:
     key = name_key(text)
     is_acronym = key in ("us", "who") and text.isupper()
@@ -74,13 +74,28 @@ class Text:
     """The words of a Doc. One empty word at the end also stands before the first, as index -1."""
 
     def __init__(self, doc: Doc) -> None:
-        # A single line break may be a hard wrap; two end a paragraph.
-        self.tokens = [t for t in doc if not t.is_space or t.text.count("\n") > 1]
-        self.words = [_word(token.text) for token in self.tokens] + [_word("")]
+        self.tokens: list[Token] = []
+        self.words: list[Word] = []
+        self._spelled: list[str] = []  # each word with the space after it
+        for token in doc:
+            text = token.text
+            # A single line break may be a hard wrap; two end a paragraph.
+            if not text.isspace() or text.count("\n") > 1:
+                self.tokens.append(token)
+                self.words.append(_word(text))
+                self._spelled.append(text + token.whitespace_)
+            elif self._spelled:
+                self._spelled[-1] += " "
+        self.words.append(_word(""))
 
     def between(self, start: int, end: int) -> str:
-        tokens = self.tokens
-        return " ".join(tokens[start].doc[tokens[start].i : tokens[end - 1].i + 1].text.split())
+        """Joined from strings, which is several times as fast as `Span.text`."""
+        return " ".join("".join(self._spelled[start:end]).split())
+
+    def starts_as_name(self, i: int) -> bool:
+        """With a capital, or with a number before one."""
+        word = self.words[i]
+        return word.is_capital or (word.key[:1].isdigit() and self.words[i + 1].is_capital)
 
     def opens_sentence(self, i: int) -> bool:
         before = self.words[i - 1].text
@@ -130,18 +145,21 @@ class Text:
 def find_mentions(text: Text, store: Store, *, max_words: int, names_only: bool) -> list[Mention]:
     """The longest names from left to right, without overlaps."""
     mentions: list[Mention] = []
-    for start, word in enumerate(text.words[:-1]):
-        if not word.key or (mentions and start < mentions[-1].end):
-            continue
-        is_number = word.key[0].isdigit() and text.words[start + 1].is_capital
-        is_plain = word.is_function or (names_only and word.is_ordinary)
-        if is_plain and not word.is_capital and not is_number:
+    for start in possible_starts(text, names_only):
+        if mentions and start < mentions[-1].end:
             continue
         for end in reversed(list(possible_ends(text, start, max_words))):
             if mention := _look_up(text, store, start, end, names_only):
                 mentions.append(mention)
                 break
     return mentions
+
+
+def possible_starts(text: Text, names_only: bool) -> Iterator[int]:
+    for start, word in enumerate(text.words):
+        is_plain = word.is_function or (names_only and word.is_ordinary)
+        if word.key and (not is_plain or text.starts_as_name(start)):
+            yield start
 
 
 def possible_ends(text: Text, start: int, max_words: int) -> Iterator[int]:
@@ -159,11 +177,10 @@ def possible_ends(text: Text, start: int, max_words: int) -> Iterator[int]:
 
 def _look_up(text: Text, store: Store, start: int, end: int, names_only: bool) -> Mention | None:
     spelling, words = text.between(start, end), text.words[start:end]
-    key = name_key(spelling)
     is_lower = spelling == spelling.lower()
-    is_ordinary = all(word.is_ordinary or word.is_function for word in words)
-    if is_lower and names_only and (len(words) == 1 or is_ordinary):
+    if is_lower and names_only and len(words) == 1:
         return None
+    key = name_key(spelling)
     if key in PLACE_OF and not is_lower and text.is_adjective(end):
         places = [m for m in store.matches(PLACE_OF[key]) if not m.node.is_person][:1]
         matches = tuple(Match(place.node, spelling, NameKind.LABEL) for place in places)

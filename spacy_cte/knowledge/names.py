@@ -4,6 +4,8 @@ import re
 import unicodedata
 from enum import IntEnum
 
+MAX_WORDS = 5  # of a name in a text, by default
+
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C++ and C# are not C
 _DROPPED = re.compile(r"[\u0300-\u036f]|(?<=\b[^\W\d])\.(?=[^\W\d]\b)")  # accents; U.S. is US
 _QUALIFIER = re.compile(r" \([^()]*\)$")

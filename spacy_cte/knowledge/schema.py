@@ -1,12 +1,13 @@
 """The layout of a base: one SQLite file."""
 
 from hashlib import blake2b
+from struct import Struct
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"CTKB")
 
 MAX_CANDIDATES = 8  # namesakes kept for a name, the most prominent first
-MAX_NEIGHBOURS = 48  # edges kept for a node
+EDGE = Struct("<2q")  # a property's key, a node's key
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -17,7 +18,7 @@ CREATE TABLE nodes (
     id TEXT, label TEXT, description TEXT,
     popularity INTEGER, is_person INTEGER,
     vector BLOB,              -- int8
-    neighbours BLOB           -- little-endian int64 pairs: a property's key, a node's key
+    neighbours BLOB           -- an EDGE for each
 );
 CREATE TABLE names (
     key INTEGER,              -- hash_key(name_key(name))

@@ -3,21 +3,24 @@
 import bz2
 import gzip
 import io
-import json
 import lzma
+import math
 import sys
-import warnings
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from .entities import Entity, entity_from_json
-from .triples import TSV_COLUMNS, read_rdf, read_tsv
+from ..lines import decode_lines, line_fault
+from .dumps.tsv import TSV_COLUMNS, read_tsv
+from .dumps.wikidata import read_json
+from .entities import Entity
 
 Format = Literal["json", "nt", "ttl", "tsv"]
 
 MAX_LINE = 2**26  # characters; Wikidata's largest entities have a few million
+MAX_EXPANSION = 300  # times; real dumps unpack to less than 50 times their size
+_FREE_EXPANSION = 10**7  # characters, so that no small file is refused
 
 _FORMATS: dict[str, Format] = {
     ".json": "json",
@@ -46,27 +49,14 @@ def read_source(
     path: Path, format: Format | None = None, *, columns: str = TSV_COLUMNS
 ) -> Iterator[Entity]:
     """The records of one file, plain or compressed, with a progress bar on a terminal."""
-    from rich.console import Console
-    from rich.progress import open as open_with_progress
+    format, lines = format or source_format(path), _read_lines(path)
+    if format == "json":
+        return read_json(lines, path)
+    if format == "tsv":
+        return read_tsv(lines, path, columns)
+    from .dumps.rdf import read_rdf  # its parser is slow to import
 
-    format = format or source_format(path)
-    decompress = _DECOMPRESSORS.get(path.suffix.lower(), io.BufferedReader)
-    console, is_hidden = Console(stderr=True), not sys.stderr.isatty()
-    with (
-        open_with_progress(path, "rb", console=console, disable=is_hidden) as raw,
-        io.TextIOWrapper(decompress(raw), encoding="utf-8-sig") as file,
-    ):
-        try:
-            if format == "json":
-                yield from _read_json(_lines(file), path)
-            elif format == "tsv":
-                yield from read_tsv(_lines(file), columns)
-            else:
-                yield from read_rdf(file, format)
-        except UnicodeDecodeError:
-            raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-        except (ValueError, SyntaxError, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise ValueError(f"{path} cannot be read: {error}") from None
+    return read_rdf(lines, path, format)
 
 
 def select_entities(
@@ -81,30 +71,21 @@ def select_entities(
             yield entity
 
 
-def _lines(file: io.TextIOWrapper) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-        if len(line) == MAX_LINE:
-            raise ValueError(f"line {number} is longer than {MAX_LINE:,} characters")
-        yield line
+def _read_lines(path: Path) -> Iterator[str]:
+    from rich.console import Console
+    from rich.progress import open as open_with_progress
 
-
-def _read_json(lines: Iterable[str], path: Path) -> Iterator[Entity]:
-    """A dump is an array with one entity on each line. JSON Lines and API replies also fit."""
-    is_open = False
-    for number, line in enumerate(lines, 1):
-        line = line.strip().removesuffix(",")
-        if line in ("[", "]"):
-            is_open = line == "["
-        elif line:
-            try:
-                data = json.loads(line)
-                items = data if isinstance(data, list) else data.get("entities", {0: data}).values()
-                entities = list(filter(None, map(entity_from_json, items)))
-            except (ValueError, KeyError, TypeError, AttributeError):
-                raise ValueError(
-                    f"line {number} is not one whole Wikidata entity: {line[:60]!r}. "
-                    "If the file is indented, give each entity one line, as `jq -c` does."
-                ) from None
-            yield from entities
-    if is_open:
-        warnings.warn(f"{path} ends before its closing bracket, so it is partial.", stacklevel=1)
+    decompress = _DECOMPRESSORS.get(path.suffix.lower(), io.BufferedReader)
+    console, is_hidden = Console(stderr=True), not sys.stderr.isatty()
+    # A pipe has no size.
+    room = MAX_EXPANSION * path.stat().st_size + _FREE_EXPANSION if path.is_file() else math.inf
+    number = 0
+    with open_with_progress(path, "rb", console=console, disable=is_hidden) as raw:
+        try:
+            for number, line in enumerate(decode_lines(decompress(raw), path, MAX_LINE), 1):
+                if (room := room - len(line)) < 0:
+                    cause = f"the file unpacks to over {MAX_EXPANSION} times its size; unpack it"
+                    raise line_fault(path, number, cause)
+                yield line
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise line_fault(path, number + 1, f"it cannot be read: {error}") from None

@@ -4,7 +4,7 @@ It is separate from the trained encoders, so that retraining leaves every base v
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -19,15 +19,15 @@ VECTORS_FILE, PIECES_FILE, ORDINARY_FILE = "vectors.npy", "pieces.txt", "ordinar
 UNKNOWN_PIECE = "[UNK]"
 
 _MAX_WORDS = 64  # of a text; a description may be a whole abstract
-_CACHED_WORDS = 2**17
+_CACHED_WORDS = 2**15  # about 25 MB
 
 
 class StaticTable:
-    def __init__(self, folder: Path = DATA) -> None:
+    def __init__(self) -> None:
         from tokenizers.models import WordPiece
 
-        pieces = (folder / PIECES_FILE).read_text(encoding="utf-8").split()
-        self.vectors = numpy.load(folder / VECTORS_FILE)
+        pieces = (DATA / PIECES_FILE).read_text(encoding="utf-8").split()
+        self.vectors = numpy.load(DATA / VECTORS_FILE)
         content = " ".join(pieces).encode() + self.vectors.tobytes()
         self.fingerprint = hashlib.sha256(content).hexdigest()[:16]
         self._splitter = WordPiece({p: i for i, p in enumerate(pieces)}, unk_token=UNKNOWN_PIECE)
@@ -35,16 +35,20 @@ class StaticTable:
 
     def embed(self, texts: Sequence[str]) -> numpy.ndarray:
         """(n_texts, WIDTH): unit vectors, or zeros for a text without a known piece."""
-        return self.embed_words([name_words(text.lower())[:_MAX_WORDS] for text in texts])
-
-    def embed_words(self, texts: Sequence[list[str]]) -> numpy.ndarray:
-        """The same for texts that are split into lower-case words."""
         # The empty word keeps a text without words from being an empty segment.
-        words = [["", *text] for text in texts]
-        rows = b"".join(map(self.word_vector, chain.from_iterable(words)))
-        vectors = numpy.frombuffer(rows, dtype="float32").reshape(-1, WIDTH)
+        words = [["", *name_words(text.lower())[:_MAX_WORDS]] for text in texts]
         starts = numpy.cumsum([0, *map(len, words)])[:-1]
-        return unit_rows(numpy.add.reduceat(vectors, starts))
+        return unit_rows(numpy.add.reduceat(self._rows(chain.from_iterable(words)), starts))
+
+    def cosines(self, words: Iterable[str], packed: list[bytes]) -> list[float]:
+        """Between one text, as lower-case words, and the bytes of each quantized vector."""
+        text = self._rows(words).sum(axis=0)
+        length = float(text @ text) ** 0.5 or 1.0
+        return [dot / length for dot in (unpack_vectors(packed) @ text).tolist()]
+
+    def _rows(self, words: Iterable[str]) -> numpy.ndarray:
+        rows = b"".join(map(self.word_vector, words))
+        return numpy.frombuffer(rows, dtype="float32").reshape(-1, WIDTH)
 
     def _word_vector(self, word: str) -> bytes:
         """Bytes, since joining them is many times faster than stacking arrays."""
@@ -70,5 +74,10 @@ def unit_rows(vectors: numpy.ndarray) -> numpy.ndarray:
 
 
 def quantize(vectors: numpy.ndarray) -> numpy.ndarray:
-    """Each row scaled to fill int8; `unit_rows` undoes it."""
+    """Each row scaled to fill int8; `unpack_vectors` undoes it."""
     return numpy.rint(127 * vectors / (abs(vectors).max(-1, keepdims=True) + 1e-12)).astype("int8")
+
+
+def unpack_vectors(packed: list[bytes]) -> numpy.ndarray:
+    """(n, WIDTH) unit vectors from the bytes of n quantized ones."""
+    return unit_rows(numpy.frombuffer(b"".join(packed), dtype="int8").reshape(-1, WIDTH))

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from ..files import read_named_text
+from ..lines import line_fault, read_lines, tab_cells
 
-_VERSION = "# spacy-cte phrases 1"
+MAX_LINE = 1000  # characters; the index of a phrase grows with the square of its length
+
+_OPENING, _VERSION = "# spacy-cte phrases ", "1"
 
 
 class Phrase(NamedTuple):
@@ -33,17 +35,25 @@ def read_terms(path: Path) -> list[str]:
     terms = []
     for number, cells in _rows(path):
         if len(cells) > 1:
-            raise ValueError(f"{path}, line {number}: a tab inside a term. Give one term a line.")
+            raise line_fault(path, number, "a tab inside a term. Give one term a line.")
         terms += cells
     return terms
 
 
 def read_lexicon(path: Path) -> list[Phrase]:
     rows = _rows(path)
-    if [next(rows, (0, []))[1] for _ in range(2)] != [[_VERSION], list(Phrase._fields)]:
+    (_, [first, *_]), (_, columns) = (next(rows, (0, [""])) for _ in range(2))
+    version = first.removeprefix(_OPENING)
+    if version != first and version != _VERSION:
         raise ValueError(
-            f"{path} is not a lexicon from `spacy-cte phrases`, which opens with {_VERSION!r} and "
-            f"the tab-separated columns {', '.join(Phrase._fields)}. Give a plain list as `terms`."
+            f"{path} is a lexicon of format {version[:20]!r}, and this release reads format "
+            f"{_VERSION}. Upgrade en-cte, or mine it again."
+        )
+    if version == first or columns != list(Phrase._fields):
+        raise ValueError(
+            f"{path} is not a lexicon from `spacy-cte phrases`, which opens with "
+            f"{_OPENING + _VERSION!r} and the tab-separated columns {', '.join(Phrase._fields)}. "
+            "Give a plain list as `terms`."
         )
     phrases = []
     for number, cells in rows:
@@ -53,20 +63,18 @@ def read_lexicon(path: Path) -> list[Phrase]:
             if not (text and 0 < float(gain) < math.inf):
                 raise ValueError
         except ValueError:
-            raise ValueError(
-                f"{path}, line {number}: wanted a phrase, its quality, its frequency and a gain "
-                f"above 0, separated by tabs, but found {cells}."
-            ) from None
+            cause = "wanted a phrase, its quality, its frequency and a gain above 0, separated by"
+            raise line_fault(path, number, f"{cause} tabs, but found {cells}.") from None
     return phrases
 
 
 def write_lexicon(phrases: Iterable[Phrase], file: TextIO) -> None:
-    print(_VERSION, "\t".join(Phrase._fields), sep="\n", file=file)
+    print(_OPENING + _VERSION, "\t".join(Phrase._fields), sep="\n", file=file)
     for text, quality, frequency, gain in phrases:
         print(f"{text}\t{quality:.3f}\t{frequency}\t{gain:.3g}", file=file)
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(read_named_text(path).splitlines(), 1):
-        if line.strip():
-            yield number, [cell.strip() for cell in line.strip().split("\t")]
+    for number, line in enumerate(read_lines(path, MAX_LINE), 1):
+        if cells := tab_cells(line.lstrip()):
+            yield number, cells

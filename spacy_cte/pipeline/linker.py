@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
 from ..knowledge.graph import GRAPHS_EXTENSION, graph_arrays, two_hop_graph
-from ..knowledge.kb import SqliteKnowledgeBase
-from ..knowledge.linking import link_entities
+from ..knowledge.names import MAX_WORDS
+
+# Most pipelines have no base, so the code for one is imported when it is opened.
+if TYPE_CHECKING:
+    from ..knowledge.kb import SqliteKnowledgeBase
 
 LINKS_KEY = "wikidata"
 THRESHOLD = 0.6
@@ -41,22 +44,24 @@ class WikidataLinker:
             raise ValueError(f"{name}: max_words must be at least 1, not {max_words}.")
         self.vocab, self.name, self.spans_key, self.graphs = vocab, name, spans_key, graphs
         self.threshold, self.max_words, self.names_only = threshold, max_words, names_only
-        self._chosen = SqliteKnowledgeBase(vocab, kb or None)
-        self._bundled = SqliteKnowledgeBase(vocab)
+        self._chosen = self._open(kb) if kb else None
+        self._bundled: SqliteKnowledgeBase | None = None
         self._register_extension()
 
     @property
-    def kb(self) -> SqliteKnowledgeBase:
+    def kb(self) -> "SqliteKnowledgeBase":
         """The base of the `kb` setting, else the bundled one, which may be empty."""
-        return self._chosen or self._bundled
+        return self._chosen or self._bundled or self._open(None)
 
     def bundle(self, path: str | Path | None) -> None:
         """Make a base part of the pipeline, so that saving the pipeline copies it."""
-        self._bundled = SqliteKnowledgeBase(self.vocab, path)
+        self._bundled = self._open(path) if path else None
 
     def __call__(self, doc: Doc) -> Doc:
-        store, links = self.kb.store, []
-        if store:
+        kb, links = self._chosen or self._bundled, []
+        if store := kb.store if kb else None:
+            from ..knowledge.linking import link_entities
+
             found = link_entities(doc, store, max_words=self.max_words, names_only=self.names_only)
             links = [link for link in found if link.probability >= self.threshold]
         doc.spans[self.spans_key] = SpanGroup(
@@ -85,11 +90,16 @@ class WikidataLinker:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self._bundled.to_bytes()
+        return self._bundled.to_bytes() if self._bundled else b""
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._bundled.from_bytes(bytes_data)
+        self._bundled = self._open(bytes_data) if bytes_data else None
         return self
+
+    def _open(self, source: str | Path | bytes | None) -> "SqliteKnowledgeBase":
+        from ..knowledge.kb import SqliteKnowledgeBase
+
+        return SqliteKnowledgeBase(self.vocab, source)
 
     def _register_extension(self) -> None:
         if self.graphs and not Doc.has_extension(GRAPHS_EXTENSION):
@@ -104,7 +114,7 @@ class WikidataLinker:
         "spans_key": LINKS_KEY,
         "graphs": False,
         "threshold": THRESHOLD,
-        "max_words": 5,
+        "max_words": MAX_WORDS,
         "names_only": True,
     },
 )

@@ -56,7 +56,10 @@ class Cache:
                     )
                 rows.update(fresh)
                 progress.update(len(batch))
-        return {key: json.loads(row[0]) for key, row in rows.items()}
+        try:
+            return {key: json.loads(row[0]) for key, row in rows.items()}
+        except (ValueError, TypeError):
+            raise sqlite3.DatabaseError("an answer in it is damaged") from None
 
 
 @contextmanager
@@ -68,11 +71,17 @@ def open_cache(path: Path) -> Iterator[Cache]:
             if not path.stat().st_size:
                 database.executescript(_SCHEMA)
             stamp = database.execute("SELECT * FROM pragma_application_id, pragma_user_version")
-            if stamp.fetchone() != (_APPLICATION_ID, FORMAT_VERSION):
-                raise sqlite3.DatabaseError(f"it is not a fetch cache of version {FORMAT_VERSION}")
+            application, version = stamp.fetchone()
+            if application != _APPLICATION_ID:
+                raise sqlite3.DatabaseError("it is not a fetch cache")
+            if version != FORMAT_VERSION:
+                raise sqlite3.DatabaseError(
+                    f"it has format {version}, and this release reads format {FORMAT_VERSION}"
+                )
             yield Cache(database)
     except sqlite3.DatabaseError as error:
-        raise OSError(f"{path} cannot serve as the cache: {error}. Name another.") from None
+        cause = " ".join(str(error)[:100].split())  # it may quote a damaged answer
+        raise OSError(f"{path} cannot serve as the cache: {cause}. Name another.") from None
 
 
 def _batches(keys: list[str], size: int) -> Iterator[list[str]]:

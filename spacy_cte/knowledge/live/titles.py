@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .live_api import ActionApi, Json, ServiceError
+from .api import ActionApi, Json, ServiceError
 
 AMBIGUOUS = "ambiguous"  # stands for the id of a disambiguation page, which names no thing
 

@@ -1,12 +1,10 @@
 """Gathering the two-hop graphs of some entities from a source that is asked in rounds."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
-from itertools import chain, zip_longest
 
-from .entities import Entity
-from .graph import FIRST_HOP, SECOND_HOP
+from ..entities import Entity
+from ..neighbours import FIRST_HOP, rank_neighbours, two_hops
 
 Known = dict[str, Entity | None]  # by the id that was asked for; None where there is no entity
 Source = Callable[[Collection[str]], Mapping[str, Entity | None]]
@@ -41,28 +39,17 @@ def distinct_entities(known: Known) -> Iterator[Entity]:
 
 def _unknown_nodes(roots: Iterable[str], known: Known) -> set[str]:
     entities = {entity.id: entity for entity in known.values() if entity}
-    neighbours = cache(lambda id_: _ranked_neighbours(entities[id_], known))
+
+    @cache
+    def neighbours(id_: str) -> list[tuple[str, str]]:
+        # A target that has not been asked for is taken to exist.
+        targets = ((p, known.get(other, Entity(other))) for p, other in entities[id_].edges)
+        return rank_neighbours((p, e.id, False) for p, e in targets if e and e.id != id_)
+
     unknown: set[str] = set()
     for root in filter(None, map(known.get, roots)):
-        nodes = dict.fromkeys([root.id, *neighbours(root.id)[:FIRST_HOP]])
-        if all(id_ in known for id_ in nodes):
-            size = len(nodes) + SECOND_HOP
-            turns = zip_longest(*map(neighbours, list(nodes)[1:]))
-            for id_ in filter(None, chain.from_iterable(turns)):
-                nodes[id_] = None
-                if len(nodes) == size:
-                    break
-        unknown.update(id_ for id_ in nodes if id_ not in known)
+        first_hop = [id_ for _, id_ in neighbours(root.id)[:FIRST_HOP] if id_ not in known]
+        unknown.update(
+            id_ for id_ in first_hop or two_hops(root.id, neighbours) if id_ not in known
+        )
     return unknown
-
-
-def _ranked_neighbours(entity: Entity, known: Known) -> list[str]:
-    """Properties take turns, as they do in a base."""
-    turns: Counter[str] = Counter()
-    places: dict[str, int] = {}
-    for property_id, id_ in entity.edges:
-        target = known.get(id_, Entity(id_))
-        if target and target.id != entity.id and target.id not in places:
-            turns[property_id] += 1
-            places[target.id] = turns[property_id]
-    return sorted(places, key=places.__getitem__)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from .entities import LANGUAGES, Entity, entity_from_json
-from .live_api import ActionApi, RefusedError, ServiceError
-from .names import name_key
-from .schema import MAX_CANDIDATES
+from ..dumps.wikidata import entity_from_json
+from ..entities import LANGUAGES, Entity
+from ..names import name_key
+from ..schema import MAX_CANDIDATES
+from .api import ActionApi, RefusedError, ServiceError
 
 _ID = re.compile(r"[QP][1-9][0-9]{0,9}")
 _SEARCH_HITS = 50  # the most that a page can hold
@@ -45,8 +46,12 @@ def get_entities(wikidata: ActionApi, ids: Sequence[str]) -> dict[str, Entity | 
     return entities
 
 
-def search_namesakes(wikidata: ActionApi, name: str) -> list[str]:
-    """The ids of the best-ranked items that have `name` as a label or an alias."""
+def search_namesakes(wikidata: ActionApi, names: Sequence[str]) -> dict[str, list[str]]:
+    """For each name, the ids of the best-ranked items that have it as a label or an alias."""
+    return {name: _search(wikidata, name) for name in names}
+
+
+def _search(wikidata: ActionApi, name: str) -> list[str]:
     ids: list[str] = []
     for hits in wikidata.ask_pages(
         "search",

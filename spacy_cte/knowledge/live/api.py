@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -112,6 +112,14 @@ class ActionApi(wikipediaapi.Wikipedia):
             else:
                 return
         raise ServiceError(f"{self.url} did not finish an answer in {_MAX_PAGES} pages.")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around code that takes the form of the service's answers on trust."""
+        try:
+            yield
+        except (KeyError, TypeError, AttributeError) as error:
+            raise ServiceError(f"{self.url} gave an answer of unknown form ({error!r}).") from None
 
     def _build_url(self, language: str) -> str:  # type: ignore[override]
         return self.url
