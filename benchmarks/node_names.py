@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from itertools import combinations, pairwise
 from pathlib import Path
 
+from spacy_cte.boundaries import sentence_starts
 from spacy_cte.documents.names import Names
 from spacy_cte.knowledge.names import name_key
-from spacy_cte.pipeline.boundaries import sentence_starts
 
 PERSON = "Q215627"
 

@@ -15,6 +15,7 @@ from spacy.kb import KnowledgeBase
 from typer.testing import CliRunner
 
 from spacy_cte.cli.kb import app
+from spacy_cte.evaluation.linking import score_links
 from spacy_cte.knowledge import sources
 from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.dumps.wikidata import entity_from_json
@@ -27,7 +28,6 @@ from spacy_cte.knowledge.schema import MAX_CANDIDATES
 from spacy_cte.knowledge.sources import read_source
 from spacy_cte.knowledge.store import Store
 from spacy_cte.knowledge.table import load_table
-from spacy_cte.scoring.linking import score_links
 
 
 def statement(target, rank="normal"):

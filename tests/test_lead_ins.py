@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_cte.pipeline.boundaries import sentence_starts
+from spacy_cte.boundaries import sentence_starts
 from spacy_cte.pipeline.lead_ins import find_lead_ins, free_starts
 
 

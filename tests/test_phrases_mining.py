@@ -13,11 +13,11 @@ from spacy.tokens import Doc
 from typer.testing import CliRunner
 
 from spacy_cte.cli.phrases import mine_wikipedia, phrases
+from spacy_cte.evaluation.phrases import Split, evaluate_mining
 from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.entities import Entity
 from spacy_cte.phrases import tokens as tokens_module
 from spacy_cte.phrases.candidates import MAX_LENGTH, find_candidates
-from spacy_cte.phrases.evaluation import Split, evaluate_mining
 from spacy_cte.phrases.features import describe
 from spacy_cte.phrases.forest import vote
 from spacy_cte.phrases.lexicon import read_lexicon

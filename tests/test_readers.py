@@ -15,6 +15,7 @@ from fpdf import FPDF
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_cte.boundaries import sentence_starts
 from spacy_cte.documents import cutting
 from spacy_cte.documents.cutting import cut_passages
 from spacy_cte.documents.formats import docx as docx_format
@@ -22,7 +23,6 @@ from spacy_cte.documents.formats import markdown, source
 from spacy_cte.documents.formats.html import html_blocks
 from spacy_cte.documents.passages import Block, Document, Failure, Passage, ReadOptions
 from spacy_cte.documents.readers import find_sources, read_passages
-from spacy_cte.pipeline.boundaries import sentence_starts
 from spacy_cte.pipeline.lead_ins import find_lead_ins
 
 FIELDS = {"id_field": "id", "date_field": "date", "keep_fields": ("desk",)}

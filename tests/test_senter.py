@@ -5,8 +5,8 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_cte.boundaries import sentence_starts
 from spacy_cte.models.spans import build_sentence_windows, sentence_words
-from spacy_cte.pipeline.boundaries import sentence_starts
 
 PROSE = [
     "Dr. Okafor joined Halden Corp. in Jan. 2019 after working in the U.S. for years.",

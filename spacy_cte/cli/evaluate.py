@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from ..documents.extractor import load_pipeline, use_gpu
+from ..evaluation.tuples import evaluate_pipeline, read_references
 from ..files import protect_inputs, replace_when_done
-from ..scoring.evaluation import evaluate_pipeline, read_references
 from .options import GpuOption, ModelOption, SplitListsOption, ThresholdOption
 
 

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
+from ..evaluation.linking import evaluate_linking
 from ..files import protect_inputs
 from ..knowledge.build import BuildReport, build_kb
 from ..knowledge.dumps.tsv import TSV_COLUMNS
 from ..knowledge.extracts import OTHER_GRAPHS, read_other_graph, read_wikidata_extracts
 from ..knowledge.sources import Format, read_source, select_entities, source_format
 from ..pipeline.linker import THRESHOLD
-from ..scoring.linking import evaluate_linking
 from .evaluate import report_scores
 
 app = typer.Typer(help="Make knowledge bases for wikidata_linker.", no_args_is_help=True)

@@ -9,12 +9,12 @@ import typer
 from spacy.tokens import DocBin
 from tqdm import tqdm
 
+from ..corpus.phrase_sources import kb_name_test, list_text_files, read_wikipedia
 from ..corpus.splits import HeldOut
+from ..evaluation.phrases import Split, evaluate_mining
 from ..files import open_output, protect_inputs, read_named_text
-from ..phrases.evaluation import Split, evaluate_mining
 from ..phrases.lexicon import Phrase, read_terms, write_lexicon
 from ..phrases.mining import MIN_COUNT, MIN_QUALITY, mine_phrases
-from ..phrases.sources import kb_name_test, list_text_files, read_wikipedia
 from ..phrases.tokens import name_keys, split_sentences, tokenize
 
 _WikipediaFolder = Annotated[

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
 
-from ..pipeline.boundaries import sentence_starts
+from ..boundaries import sentence_starts
 from .raw import read_documents
 from .splits import Split
 

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.util import load_model_from_config
 from thinc.api import Config, Model
 
-from ..pipeline.syntax_re import RelationClassifier
+from .own_encoder import HasOwnEncoder
 from .pytorch import import_torch_module, require_train_extra
 
 # In an exported pipeline's meta: the factory and model that each component had before.
@@ -110,7 +110,7 @@ def _rebuild(source: Any, components: dict[str, Any], meta: dict[str, Any]) -> L
         if name != "transformer" and hasattr(old, "to_bytes"):
             skipped = ["vocab", "model"]
             new.from_bytes(old.to_bytes(exclude=skipped), exclude=skipped)
-        if isinstance(old, RelationClassifier):
+        if isinstance(old, HasOwnEncoder):
             new.model.shims[0] = copy(old.shim)
         layers = ([node for node in _nodes(pipe) if node.param_names] for pipe in (old, new))
         for old_layer, new_layer in zip(*layers, strict=True):
@@ -121,13 +121,13 @@ def _rebuild(source: Any, components: dict[str, Any], meta: dict[str, Any]) -> L
     return target
 
 
-def _classifiers(nlp: Language) -> list[RelationClassifier]:
+def _classifiers(nlp: Language) -> list[HasOwnEncoder]:
     """These have an encoder of their own, and one shim that runs on either backend."""
-    return [pipe for _, pipe in nlp.components if isinstance(pipe, RelationClassifier)]
+    return [pipe for _, pipe in nlp.components if isinstance(pipe, HasOwnEncoder)]
 
 
 def _nodes(pipe: Any) -> list[Model]:
-    model = None if isinstance(pipe, RelationClassifier) else getattr(pipe, "model", None)
+    model = None if isinstance(pipe, HasOwnEncoder) else getattr(pipe, "model", None)
     return list(model.walk(order="dfs_pre")) if isinstance(model, Model) else []
 
 

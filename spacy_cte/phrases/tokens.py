@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy
 import spacy
 
-from ..pipeline.boundaries import sentence_starts
+from ..boundaries import sentence_starts
 from .lexicon import fold, phrase_key
 
 MAX_TOKENS = 30_000_000

@@ -7,9 +7,9 @@ import numpy
 from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 
+from ..boundaries import BULLET, OPENERS
 from ..lexicon import DETERMINERS, MODALS, PREPOSITIONS, opens_condition
 from ..models.spans import sentence_words
-from .boundaries import BULLET, OPENERS
 from .lead_ins import find_lead_ins
 
 MAX_LEAD_IN = 128  # the last words of the lead-ins that an item is read with

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..boundaries import BULLET, OPENERS, sentence_starts
 from ..lexicon import MODALS, NEGATORS, opens_condition
-from .boundaries import BULLET, OPENERS, sentence_starts
 
 MAX_DEPTH = 8  # open lists; past that the outermost is forgotten
 MAX_UNMARKED = 50  # items that neither a marker nor a semicolon ties to their list

@@ -8,7 +8,7 @@ from spacy.attrs import IDX, SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .boundaries import sentence_starts
+from ..boundaries import sentence_starts
 
 
 @Language.component("cte_senter", assigns=["token.is_sent_start", "doc.sents"])

@@ -9,7 +9,7 @@ import spacy
 from spacy.util import load_config
 from thinc.api import Config
 
-from ..scoring.evaluation import read_references
+from ..evaluation.tuples import read_references
 from .reporting import markdown_table, mean_and_spread
 from .runs import processor_times, run_once
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import spacy
 
+from ..evaluation.tuples import read_references
 from ..files import draft_folder
 from ..models.backends import to_onnx
-from ..scoring.evaluation import read_references
 from .calibration import calibrate
 from .relations.pipelines import add_relations
 

@@ -12,9 +12,9 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config, require_gpu
 
+from ..evaluation.tuples import evaluate_pipeline, read_references
 from ..files import draft_folder, replace_when_done
 from ..models.backends import to_onnx
-from ..scoring.evaluation import evaluate_pipeline, read_references
 
 Scores = dict[str, dict[str, Any]]  # by the name of a set of references
 _TIMED_ROUNDS = 7

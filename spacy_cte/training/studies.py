@@ -11,8 +11,8 @@ import spacy
 from spacy.util import load_config
 from thinc.api import Config
 
+from ..evaluation.tuples import read_references
 from ..models.pytorch import import_torch_module
-from ..scoring.evaluation import read_references
 from .runs import Scores, processor_times, run_once
 
 SHARES = (0.0, 0.33, 1.0)  # of the second round of labels

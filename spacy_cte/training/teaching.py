@@ -11,8 +11,8 @@ from spacy.training.loop import train
 from spacy.util import load_config
 
 from ..claims import CONDITIONAL, SPATIAL, TEMPORAL
+from ..evaluation.tuples import read_references
 from ..models.backends import is_exported, to_torch
-from ..scoring.evaluation import read_references
 from ..tuples import Tuple, get_tuples
 from .corpora import opening_word
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from ...pipeline.boundaries import BULLET
+from ...boundaries import BULLET
 from ..passages import Block
 from .prose import close_lead_in
 

@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ...pipeline.boundaries import BULLET
+from ...boundaries import BULLET
 from .html import html_blocks
 from .source import CHUNK, Contents, Source, too_deep
 

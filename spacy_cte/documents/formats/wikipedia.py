@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from ...pipeline.boundaries import BULLET
+from ...boundaries import BULLET
 from .prose import close_lead_in
 from .rows import Row, read_rows
 from .source import MAX_RECORD, Contents, Source

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding
 
-from ...pipeline.boundaries import BULLET
+from ...boundaries import BULLET
 from ..passages import Block
 from .prose import LINE_BREAK, Prose
 from .source import Contents, Source, too_deep

@@ -9,7 +9,7 @@ from itertools import pairwise, permutations
 from spacy.language import Language
 from spacy.tokens import Span
 
-from ...pipeline.boundaries import sentence_starts
+from ...boundaries import sentence_starts
 from ...relations.sentences import Entity, Sentence
 from ...tuples import Field, get_tuples
 from .syntax import TUPLE_STAGES, Tree, parser_labels

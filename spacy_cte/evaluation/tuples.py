@@ -12,8 +12,8 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..corpus.docs import read_line_format_docs
+from ..scoring.scorer import score_claims
 from ..tuples import get_tuples
-from .scorer import score_claims
 
 
 def read_references(nlp: Language, path: Path) -> list[Doc]:

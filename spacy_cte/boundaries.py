@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..lexicon import AUXILIARIES, DETERMINERS, PREPOSITIONS
+from .lexicon import AUXILIARIES, DETERMINERS, PREPOSITIONS
 
 # A name follows these when they are capitalised; in lower case they are words or units.
 _TITLES = frozenset(

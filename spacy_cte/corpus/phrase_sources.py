@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..corpus.raw import read_documents
 from ..knowledge.names import name_key, without_qualifier
 from ..knowledge.store import Store
+from .raw import read_documents
 
 SUFFIXES = (".txt", ".md")
 

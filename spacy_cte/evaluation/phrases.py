@@ -8,10 +8,10 @@ import numpy
 import spacy
 from spacy.tokens import Doc, Span
 
+from ..phrases.candidates import find_candidates
+from ..phrases.mining import MIN_COUNT, mine_tokens
+from ..phrases.tokens import Tokens
 from ..pipeline.phrase_marker import PHRASES_KEY, PhraseMarker
-from .candidates import find_candidates
-from .mining import MIN_COUNT, mine_tokens
-from .tokens import Tokens
 
 
 class Split(StrEnum):
