@@ -20,12 +20,12 @@ from spacy_cte.relations.annotations import (
 from spacy_cte.relations.docs import to_sentences
 from spacy_cte.relations.schema import Schema
 from spacy_cte.relations.scoring import choose_thresholds, score_relations, score_sets
-from spacy_cte.relations.sentences import Entity, Link, Sentence
+from spacy_cte.relations.sentences import Entity, Link, Sentence, hold_out
 from spacy_cte.relations.windows import MAX_ENTITIES, MAX_PIECES, make_windows
 from spacy_cte.training.relations.distant import DistantLabeller
+from spacy_cte.training.relations.examples import make_examples
 from spacy_cte.training.relations.files import read_sentences, write_sentences
 from spacy_cte.training.relations.path_counts import count_paths
-from spacy_cte.training.relations.pipelines import hold_out, make_examples
 from spacy_cte.training.relations.silver import Kind, Labeller, draw_equally
 
 RECORD = {
@@ -92,8 +92,9 @@ def test_a_later_storage_format_is_refused(related):
 
 def test_json_lines_as_saved_on_windows_and_written_back(tmp_path):
     path = tmp_path / "a.jsonl"
-    path.write_bytes(f"\ufeff{json.dumps(RECORD)}\r\n\r\n".encode())
+    path.write_bytes(f"\ufeff{json.dumps(RECORD)}\r\n\r\n".replace("Mara", " Mara ").encode())
     [sentence] = read_sentences(path)
+    assert sentence.text == "Mara Quill founded Norvex ."
     assert sentence.entities == (Entity(0, 2, "person"), Entity(3, 4, "firm"))
     assert sentence.links == (Link(0, 1, "founded"), Link(0, 1, "works for"))
     write_sentences([sentence], path)

@@ -26,8 +26,9 @@ from spacy_cte.relations.windows import MAX_ENTITIES
 from spacy_cte.training.relation_study.corpora import DOMAINS
 from spacy_cte.training.relation_study.reports import report_grid, report_sweep
 from spacy_cte.training.relation_study.runs import Study
+from spacy_cte.training.relations.examples import make_examples, score_pipeline
 from spacy_cte.training.relations.files import read_sentences, write_sentences
-from spacy_cte.training.relations.pipelines import add_relations, make_examples, score_pipeline
+from spacy_cte.training.relations.pipelines import add_relations
 
 pytest.importorskip("torch")
 

@@ -1,29 +1,26 @@
-"""`spacy-cte relations`, and the workflow steps of the relation study."""
+"""`spacy-cte relations`."""
 
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import spacy
 import typer
 
-from ..files import open_output
+from ..files import protect_inputs
 from ..relations.recipe import ENCODER, MARKER_RATES, PRETRAINING, Recipe
 from ..relations.schema import Schema
-from ..training.relation_study.release import score_shipped, train_shipped
-from ..training.relation_study.reports import report_grid, report_sweep, report_trials
-from ..training.relation_study.runs import Study
+from ..relations.sentences import hold_out
+from ..training.relations.examples import score_pipeline
 from ..training.relations.files import read_sentences
 from ..training.relations.pipelines import (
-    add_relations,
     build_pipeline,
-    hold_out,
-    score_pipeline,
     start_learner,
 )
+from ..training.runs import use_device
 from .evaluate import report_scores
-from .options import ModelOption, protect_inputs
+from .options import GpuOption, ModelOption
 
 app = typer.Typer(help="Train and score typed relations between entities.", no_args_is_help=True)
 
@@ -40,13 +37,6 @@ _DEV_SHARE = 0.2
 class Network(StrEnum):
     PAIRS = "pairs"
     MARKERS = "markers"
-
-
-class Part(StrEnum):
-    GRID = "grid"
-    SWEEP = "sweep"
-    TRIALS = "trials"
-    SHIPPED = "shipped"
 
 
 @app.command()
@@ -70,7 +60,7 @@ def train(
     entities: Annotated[bool, typer.Option(help="Also learn to find the entities.")] = False,
     epochs: Annotated[int, typer.Option(min=1)] = Recipe().epochs,
     seed: int = 0,
-    gpu_id: int = -1,
+    gpu_id: GpuOption = -1,
 ) -> None:
     """Pre-train, replace the output layer, fine-tune, and write a pipeline."""
     if output.exists() and (output.is_file() or any(output.iterdir())):
@@ -80,7 +70,7 @@ def train(
     Schema.of(sentences)  # refuses data without relations before any time is spent
     corpora = [read_sentences(path) for path in silver or ()]
     output.mkdir(parents=True, exist_ok=True)
-    _use_gpu(gpu_id)
+    use_device(gpu_id)
     learner = start_learner(encoder, architecture.value, start, seed)
     recipe, pretraining = Recipe(epochs=epochs), PRETRAINING
     if learner.network.architecture == "markers":
@@ -111,53 +101,3 @@ def evaluate(
     if not any(sentence.links for sentence in sentences):
         raise ValueError(f"{labelled} holds no relation to score against.")
     report_scores(score_pipeline(spacy.load(model), sentences, raw), output)
-
-
-def relation_study(
-    part: Part,
-    config: Path,
-    output: Path,
-    override: Annotated[
-        list[str] | None, typer.Option("--set", help="Such as model.max_steps=5. Repeatable.")
-    ] = None,
-    gpu_id: int = -1,
-) -> None:
-    """Run one part of the relation study, resuming, and write its table, plot or pipeline."""
-    from spacy.cli._util import parse_config_overrides
-
-    _use_gpu(gpu_id)
-    overrides: Any = parse_config_overrides([f"--{item}" for item in override or ()])
-    study = Study(config, output, overrides)
-    if part == Part.SHIPPED:
-        nlp, scores = train_shipped(study)
-        output.mkdir(parents=True, exist_ok=True)
-        nlp.to_disk(output / "pipeline")
-        report_scores(scores, output / "selection.json")
-        return
-    if part == Part.SWEEP:
-        table = report_sweep(study, output / "sweep.png")
-    else:
-        table = report_grid(study) if part == Part.GRID else report_trials(study)
-    with open_output(output / f"{part}.md") as file:
-        file.write(table)
-    typer.echo(table)
-
-
-def ship_relations(relations: Path, pipeline: Path) -> None:
-    """Add a relation pipeline's ner and syntax_re, disabled, to an exported pipeline's folder."""
-    add_relations(pipeline, relations)
-
-
-def score_relations(
-    assets: Path, model: ModelOption = "en_cte", output: ScoresOption = None
-) -> None:
-    """Score ner and syntax_re on CrossRE's test sets."""
-    report_scores(score_shipped(spacy.load(model), assets), output)
-
-
-def _use_gpu(gpu_id: int) -> None:
-    if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
-
-
-WORKFLOW_STEPS = (relation_study, ship_relations, score_relations)

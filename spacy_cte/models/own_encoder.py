@@ -2,6 +2,8 @@
 
 from typing import Any, Protocol, runtime_checkable
 
+from spacy.tokens import Doc
+
 
 @runtime_checkable
 class HasOwnEncoder(Protocol):
@@ -9,5 +11,7 @@ class HasOwnEncoder(Protocol):
 
     @property
     def shim(self) -> Any: ...
+
+    def __call__(self, doc: Doc) -> Doc: ...
 
     def export(self, text: str) -> None: ...

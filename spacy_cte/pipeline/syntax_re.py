@@ -9,6 +9,7 @@ from typing import Any, Self, cast
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
+from spacy.util import registry
 from spacy.vocab import Vocab
 
 from ..models.pytorch import require_train_extra
@@ -30,6 +31,11 @@ from .learning import LearningPipe
 
 logger = logging.getLogger(__name__)
 _WEIGHTS_FILE = "weights"
+
+
+@registry.scorers("spacy_cte.relation_scorer.v1")
+def make_relation_scorer() -> Callable[..., dict[str, Any]]:
+    return score_relations
 
 
 @Language.factory(

@@ -39,7 +39,7 @@ def to_sentences(
         ends = (head.start, head.end), (tail.start, tail.end)
         if (number := owners.get(ends[0], -1)) == owners.get(ends[1]):
             relations[number].append((entities[number][ends[0]], entities[number][ends[1]], label))
-    texts = list(map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist()))
+    texts: list[str] = [doc.vocab.strings[key] for key in doc.to_array(ORTH).tolist()]
     for number, tokens in enumerate(sentences):
         words, own = map(texts.__getitem__, tokens), entities[number].values()
         yield Sentence.build(words, own, relations[number], is_exhaustive(doc)), tokens

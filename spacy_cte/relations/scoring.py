@@ -1,23 +1,17 @@
 """Relation scores over whole sets, so a gold relation that was never a candidate is missed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy
 from spacy.training import Example
-from spacy.util import registry
 
 from .annotations import DEFAULT_EXTENSION, Relation, get_relations
 from .docs import gold_relations, is_exhaustive
 
 _CANDIDATES = numpy.arange(-7, 3, 0.25)  # thresholds, in logits
 _RARE = 10  # dev relations at which a label's own threshold counts as much as the common one
-
-
-@registry.scorers("spacy_cte.relation_scorer.v1")
-def make_relation_scorer() -> Callable[..., dict[str, Any]]:
-    return score_relations
 
 
 def score_relations(

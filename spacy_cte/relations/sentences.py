@@ -1,5 +1,6 @@
 """A sentence with its entities and relations, as plain data."""
 
+import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -61,3 +62,23 @@ def keep_frequent_labels(sentences: Sequence[Sentence], limit: int) -> list[Sent
 
 def without_types(sentences: Iterable[Sentence]) -> list[Sentence]:
     return [replace(s, entities=tuple(Entity(*e[:2]) for e in s.entities)) for s in sentences]
+
+
+def hold_out(sentences: Sequence[Sentence], share: float) -> tuple[list[Sentence], list[Sentence]]:
+    """The rest, and a random share. Copies of a sentence stay together.
+
+    The rest keeps every label and entity type, since a model has only those that it trains on.
+    """
+    texts = sorted({sentence.text for sentence in sentences})
+    held = set(random.Random(0).sample(texts, int(share * len(texts))))
+    taught = {name for s in sentences if s.text not in held for name in _names(s)}
+    for sentence in sentences:
+        if not _names(sentence) <= taught:
+            taught |= _names(sentence)
+            held.discard(sentence.text)
+    return [s for s in sentences if s.text not in held], [s for s in sentences if s.text in held]
+
+
+def _names(sentence: Sentence) -> set[tuple[str, str]]:
+    labels = {("relation", link.label) for link in sentence.links}
+    return labels | {("entity", entity.type) for entity in sentence.entities}

@@ -7,7 +7,9 @@ from typing import Any
 from spacy.language import Language
 
 from ...relations.recipe import Recipe
-from ..relations.pipelines import build_pipeline, hold_out, score_pipeline
+from ...relations.sentences import hold_out
+from ..relations.examples import score_pipeline
+from ..relations.pipelines import build_pipeline
 from .corpora import DOMAINS, read_crossre
 from .runs import Study
 

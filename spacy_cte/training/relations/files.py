@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 
 def read_sentences(path: Path) -> list[Sentence]:
     """A brat file or folder; anything else is read as JSON Lines."""
-    if path.is_dir() or path.suffix == ".ann":
+    if path.is_dir() or path.suffix.lower() == ".ann":
         nlp = spacy.blank("en")
         return [sentence for item in read_brat(path) for sentence in _from_brat(nlp, item)]
     sentences: list[Sentence] = []
@@ -34,7 +34,9 @@ def read_sentences(path: Path) -> list[Sentence]:
         except RecursionError:
             raise ValueError(f"{path}, line {number} is nested too deeply.") from None
         except json.JSONDecodeError as error:
-            raise ValueError(f"{path}, line {number} is not JSON: {error.msg}.") from None
+            raise ValueError(
+                f"{path}, line {number} is not a whole JSON object: {error.msg}."
+            ) from None
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
     if not sentences:
@@ -106,7 +108,8 @@ def _sentence(
                 relations.append((entities[a, b], entities[c, d], label.strip()))
             case _:
                 raise ValueError(f"the relation {row} is not [first, last, first, last, label].")
-    return Sentence.build(map(restore_brackets, words), entities.values(), relations, exhaustive)
+    words = [restore_brackets(word.strip() or word) for word in words]
+    return Sentence.build(words, entities.values(), relations, exhaustive)
 
 
 def _from_brat(nlp: Language, document: BratDocument) -> list[Sentence]:
