@@ -9,7 +9,7 @@ from spacy.tokens import Span
 from spacy.training import Example
 from typer.testing import CliRunner
 
-from spacy_cte.cli import app
+from spacy_cte.cli import COMMANDS, app
 from spacy_cte.documents import cutting, readers
 from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.entities import Entity
@@ -148,7 +148,31 @@ def test_an_empty_folder_is_an_error(tmp_path):
 
 def test_a_gpu_that_is_not_there_is_one_error(memo, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    assert "GPU" in str(run("extract", memo, "--gpu").exception)
+    for arguments in (["extract", "--gpu"], ["evaluate", "--gpu-id", 0]):
+        assert "GPU 0 is not available" in str(run(*arguments, memo).exception)
+    assert len(parse(run("extract", memo, "--gpu-id", -1).stdout)) == 2
+
+
+def test_every_command_is_listed_and_loads():
+    listing = run("--help").stdout
+    assert all(f" {name} " in listing for name in COMMANDS)
+    assert run("kb", "fetch", "--help").exit_code == 0
+    assert run("workflow", "score-relations", "--help").exit_code == 0
+
+
+def test_a_version_without_tuples_removes_the_earlier_facts(tmp_path):
+    def extract(output, *rows):
+        lines = "".join(json.dumps({"id": key, "text": text}) + "\n" for key, text in rows)
+        run("extract", "--input-format=jsonl", "--id-field=id", "-o", output, input=lines)
+        return output
+
+    first = [("a", "Bo sold the boat."), ("b", "Al sold the van."), ("c", "Chapter nine")]
+    later = [("a", "Chapter nine"), ("c", ""), ("c", "Ivo sold the mill.")]
+    files = [extract(tmp_path / "1.jsonl", *first), extract(tmp_path / "2.jsonl", *later)]
+    assert [record["doc_id"] for record in parse(files[1].read_text())] == ["c"]
+    assert [record["doc_id"] for record in parse(run("export", *files).stdout)] == ["b", "c"]
+    graph = extract(tmp_path / "all.ttl", *first, *later).read_text()
+    assert "the van" in graph and "the mill" in graph and "the boat" not in graph
 
 
 def test_a_joined_pipeline_takes_the_settings(tmp_path):

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from spacy_cte.cli.export import export
 from spacy_cte.cli.view import view
 from spacy_cte.corpus.brat import read_brat
 from spacy_cte.documents.exports.writers import Format, check_output
+from spacy_cte.documents.saved.blanks import blanks_path
 from spacy_cte.export import read_records, to_frame, to_graph, to_networkx, to_records, write
 
 ROOT = Path(__file__).parent.parent
@@ -288,11 +290,10 @@ def test_an_output_is_replaced_only_by_a_whole_one(format, records, tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.parametrize("name", ["tuples-v1.jsonl", "extracted-v1.jsonl"])
 @pytest.mark.parametrize("format", Format)
-def test_records_of_the_first_release_export(format, tmp_path):
-    result = run(
-        "export", ROOT / "tests/stored/tuples-v1.jsonl", "--format", format, "-o", tmp_path / "o"
-    )
+def test_stored_records_export(format, name, tmp_path):
+    result = run("export", ROOT / "tests/stored" / name, "--format", format, "-o", tmp_path / "o")
     assert result.exit_code == 0
     write([], tmp_path / "empty", format)
     assert contents(tmp_path / "o") != contents(tmp_path / "empty")
@@ -305,6 +306,11 @@ def test_a_folder_with_the_users_work_is_not_replaced(name, records, tmp_path):
     with pytest.raises(ValueError, match="did not write, or that have changed"):
         write(records, folder)
     assert (folder / name).read_text() == "mine"
+
+
+def test_a_stored_folder_is_known_as_an_earlier_export(records, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/stored/export-v1.brat", tmp_path / "t.brat")
+    assert len(read_brat(written(records, folder))[0].events) == len(records)
 
 
 def test_unfit_outputs_are_refused_beforehand(tmp_path, monkeypatch):
@@ -331,12 +337,44 @@ def test_a_later_file_replaces_a_document(tmp_path):
     assert [row["text"] for row in read_csv(tmp_path / "t.csv")] == ["Ivo left", "Norvex lost"]
 
 
+@pytest.fixture
+def stored_blanks(tmp_path):
+    """Records of `b`, and beside them the word that `a` has no tuples any more."""
+    shutil.copy(ROOT / "tests/stored/blank-v1.jsonl", blanks_path(tmp_path / "new.jsonl"))
+    old = save(make_records(clause("Norvex", "won"), "a"), tmp_path / "old.jsonl")
+    return old, shutil.copy(ROOT / "tests/stored/extracted-v1.jsonl", tmp_path / "new.jsonl")
+
+
+def test_stored_documents_without_tuples_count_only_beside_their_records(stored_blanks, caplog):
+    def ids(*files):
+        return {record["doc_id"] for record in read_records(files)}
+
+    old, new = stored_blanks
+    packed = new.with_suffix(".jsonl.gz")
+    packed.write_bytes(gzip.compress(new.read_bytes()))
+    assert ids(old, new) == ids(old, packed) == {"b"} and ids(new, old) == {"a", "b"}
+    assert "has changed" not in caplog.text
+    assert ids(old, save(make_records(clause("Ivo", "left"), "c"), new)) == {"a", "c"}
+    assert "has changed" in caplog.text
+    write([], new)
+    assert not blanks_path(new).exists()
+
+
+@pytest.mark.parametrize("content, cause", [('{"version": 2}', "Upgrade"), ('{"vers', "damaged")])
+def test_a_later_or_damaged_list_of_them_is_named(stored_blanks, content, cause):
+    blanks_path(stored_blanks[1]).write_text(content)
+    with pytest.raises(ValueError, match=f"cte-blank .*{cause}"):
+        list(read_records(stored_blanks))
+
+
 def test_records_as_people_save_them(records, tmp_path):
     data = save(records, tmp_path / "t.jsonl").read_bytes()
     (tmp_path / "t.jsonl.gz").write_bytes(gzip.compress(data))
     (tmp_path / "w.jsonl").write_bytes(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n"))
     assert list(read_records(tmp_path / "t.jsonl.gz")) == records
     assert list(read_records(tmp_path / "w.jsonl")) == records
+    (tmp_path / "redirected.jsonl").write_text(data.decode(), "utf-16")  # as PowerShell saves it
+    assert list(read_records(tmp_path / "redirected.jsonl")) == records
     assert list(map(json.loads, run("export", input=data).stdout.splitlines())) == records
     assert "rdf:Statement" in run("export", "--format", "turtle", input=data).stdout
 
@@ -347,6 +385,8 @@ def test_records_as_people_save_them(records, tmp_path):
         ({"negated": "false"}, "negated"),
         ({"relation": None}, "relation"),
         ({"sentence_offsets": [9, 2]}, "not a range"),
+        ({"page": 2**63}, "page"),
+        ({"doc_fields": {"n": json.loads("[" * 300 + "]" * 300)}}, "nested too deeply"),
         ({"schema_version": 2}, "Upgrade"),
         ({"sentence": "\ud800"}, "not one JSON record"),
     ],
@@ -359,6 +399,15 @@ def test_a_bad_line_is_named_and_the_rest_go_on(change, cause, records, tmp_path
     result = run("export", path)
     assert (result.exit_code, len(result.stdout.splitlines())) == (1, len(records) - 1)
     assert "line 2" in result.stderr
+
+
+def test_saved_records_have_the_limits_of_other_inputs(records, tmp_path, monkeypatch):
+    (tmp_path / "t.jsonl.gz").write_bytes(gzip.compress(b"\n" * 11_000_000))
+    with pytest.raises(ValueError, match="unpacks to over 250 times"):
+        list(read_records(tmp_path / "t.jsonl.gz"))
+    monkeypatch.setattr("spacy_cte.documents.formats.source.MAX_RECORD", 100)
+    with pytest.raises(ValueError, match="line 1 is longer than 100 characters"):
+        list(read_records(save(records, tmp_path / "t.jsonl")))
 
 
 def test_a_wrong_input_leaves_the_output_alone(records, tmp_path):

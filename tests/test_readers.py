@@ -1,8 +1,13 @@
+import bz2
+import csv
 import gzip
+import html
 import io
 import json
+import lzma
 import sys
 import tracemalloc
+import zipfile
 from datetime import date
 from itertools import accumulate, pairwise
 
@@ -12,17 +17,19 @@ import pyarrow.parquet
 import pytest
 from docx.oxml import OxmlElement
 from fpdf import FPDF
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_cte.boundaries import sentence_starts
 from spacy_cte.documents import cutting
 from spacy_cte.documents.cutting import cut_passages
+from spacy_cte.documents.fields import labelled_fields
 from spacy_cte.documents.formats import docx as docx_format
 from spacy_cte.documents.formats import markdown, source
 from spacy_cte.documents.formats.html import html_blocks
 from spacy_cte.documents.passages import Block, Document, Failure, Passage, ReadOptions
 from spacy_cte.documents.readers import find_sources, read_passages
+from spacy_cte.documents.records import extract_records
 from spacy_cte.pipeline.lead_ins import find_lead_ins
 
 FIELDS = {"id_field": "id", "date_field": "date", "keep_fields": ("desk",)}
@@ -270,6 +277,8 @@ def word_file():
         ("a.md", "\ufeff" + MARKDOWN.replace("\n", "\r\n")),
         ("a.html", HTML),
         ("a.HTM.gz", gzip.compress(HTML.encode("utf-16"))),
+        ("a.md.bz2", bz2.compress(MARKDOWN.encode())),
+        ("a.md.xz", lzma.compress(MARKDOWN.encode())),
         ("a.docx", word_file()),
         ("a.docx.gz", gzip.compress(word_file())),
     ],
@@ -305,9 +314,52 @@ def test_markup_may_declare_its_encoding(read):
         assert sentences(read(name, text.encode("cp1252"))) == ["Zoë’s café"]
 
 
-def test_deep_nesting_loses_no_text(read):
-    assert sentences(read("a.html", "<div>" * 3000 + "Al sang.")) == ["Al sang."]
-    assert sentences(read("a.md", ">" * 30 + " Al sang.")) == ["Al sang."]
+@pytest.mark.parametrize(
+    ("name", "limit", "nest"),
+    [
+        ("a.html", 5000, lambda n: "<div>" * (n - 2) + "Al sang."),
+        ("a.xml", 250, lambda n: "<a>" * n + "Al sang." + "</a>" * n),
+        ("a.md", 60, lambda n: ">" * (n - 1) + " Al sang."),
+        ("a.jsonl", 100, lambda n: f'{{"text": "Al sang.", "n": {"[" * n}{"]" * n}}}'),
+    ],
+)
+def test_nesting_is_read_up_to_its_limit_and_refused_past_it(read, name, limit, nest):
+    assert sentences(read(name, nest(limit), keep_fields=("n",))) == ["Al sang."]
+    for depth in (limit + 1, 20_000):
+        (failure,) = read(name, nest(depth), keep_fields=("n",))
+        assert f"nested over {limit:,} levels" in failure.message
+
+
+def zipped(data):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.bin", data)
+    return file.getvalue()
+
+
+def parquet_file(text):
+    table = pyarrow.table({"text": [text]})
+    pyarrow.parquet.write_table(table, file := io.BytesIO(), compression="zstd")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("a.txt.gz", lambda data: gzip.compress(data) * 20),
+        ("a.txt.bz2", lambda data: bz2.compress(data) * 20),
+        ("a.txt.xz", lambda data: lzma.compress(data) * 20),
+        ("a.docx", lambda data: zipped(data * 20)),
+        ("a.parquet", lambda data: parquet_file(data.decode() * 20)),
+    ],
+)
+def test_what_unpacks_too_far_is_refused_before_any_of_it_is_read(read, name, pack):
+    (failure,) = read(name, pack(b"Al sang. " * 70_000))
+    assert "unpacks to over 250 times" in failure.message
+
+
+def test_a_parquet_row_has_the_limit_of_a_line(read, monkeypatch):
+    monkeypatch.setattr("spacy_cte.documents.formats.rows.MAX_RECORD", 5)
+    assert "row 1: its text is longer" in faults(read("a.parquet", parquet_file("Al sang.")))[0]
 
 
 def test_markdown_that_only_looks_like_markup_loses_no_text(read):
@@ -517,3 +569,44 @@ def test_a_list_in_markup_keeps_its_negation_in_the_pipeline(read, shipped):
     (passage,) = read("a.html", "<p>The tenant shall not:<ul><li>keep a dog;<li>paint the door.")
     claims = [item for item in shipped(passage.text)._.tuples if "door" in item.text]
     assert claims and all(item.negated for item in claims)
+
+
+def table_file(text, delimiter):
+    csv.writer(file := io.StringIO(), delimiter=delimiter).writerows([["n", "text"], [1, text]])
+    return file.getvalue()
+
+
+SAVERS = {
+    "a.txt": str,
+    "a.md": str,
+    "a.html": lambda text: f"<p>{html.escape(text)}",
+    "a.xml": lambda text: f"<p>{html.escape(text).translate(NOT_IN_XML)}</p>",
+    "a.jsonl": lambda text: json.dumps({"text": text}, ensure_ascii=False),
+    "a.csv": lambda text: table_file(text, ","),
+    "a.tsv": lambda text: table_file(text, "\t"),
+    "wiki": lambda text: f'<doc id="1">\n{html.escape(text)}\n</doc>',
+}
+NOT_IN_XML = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - {*b"\t\n\r"})
+PIECES = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=6) | (
+    st.sampled_from(["Zoë", "sold the café", "in 2019.", *' \n\r\t\u2028\ufeff\u0301😀<&"*'])
+)
+
+
+@pytest.mark.parametrize("name", SAVERS)
+@settings(max_examples=20)
+@given(st.lists(PIECES, max_size=12), st.sampled_from(["", " "]))
+def test_any_text_gives_offsets_that_reproduce_their_words(
+    shipped, tmp_path_factory, name, pieces, joint
+):
+    written = f"Al sang. {joint.join(pieces)} Bo sold the boat in May."
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(SAVERS[name](written).encode())
+    text = text_of(read_passages([str(path)]))
+    assert text == written or name not in ("a.txt", "a.jsonl", "a.csv", "a.tsv")
+    records = list(extract_records(shipped, [str(path)], pytest.fail))
+    assert records
+    for record in records:
+        assert text[slice(*record["sentence_offsets"])] == record["sentence"]
+        for _, field in labelled_fields(record):
+            quoted = [field.get("implied", ""), *(text[a:b] for a, b in field["offsets"])]
+            assert " ".join(quoted).split() == field["text"].split()

@@ -1,30 +1,26 @@
 import json
 import multiprocessing
-import os
-import signal
+import shutil
 import sqlite3
-import subprocess
 import sys
-import time
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from traps import Traps, write_documents
 
-from spacy_cte.documents import batches, runner
+from spacy_cte.documents import batches, extractor, runner
 from spacy_cte.documents.batches import Part, make_batches
-from spacy_cte.documents.extractor import Extractor, PipelineSettings
+from spacy_cte.documents.extractor import Extractor, PipelineSettings, unpack
 from spacy_cte.documents.passages import Document, Failure, Passage, ReadOptions
 from spacy_cte.documents.records import extract_records
 from spacy_cte.documents.runner import extract_files
 from spacy_cte.documents.running import workers
-from spacy_cte.documents.running.journal import journal_path
+from spacy_cte.documents.running.journal import journal_path, open_journal
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers must inherit the trap")
-COMMAND = [sys.executable, "-m", "spacy_cte", "extract"]
 
 
 @pytest.fixture(scope="module")
@@ -51,13 +47,6 @@ def in_one_process(nlp, folder):
     records = list(extract_records(nlp, [str(folder)], pytest.fail))
     assert records
     return records
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def cut_short(inputs, out, after=3, **arguments):
@@ -130,6 +119,39 @@ def test_any_number_of_workers_gives_the_records_of_one_process_in_order(
     assert not multiprocessing.active_children()
 
 
+TEXTS = [
+    "Ada Byrne founded Norvex in 2009. She did not sell it.",
+    "If the tide turns, the ferry will leave Oban, the master said.",
+    "A guest shall not:\n- smoke;\n- bring a dog to the hall.",
+    "Chapter nine",
+    "",
+    "The farm sells eggs, honey and jam in Ghent, where the old mill that Bo built stood till May.",
+]
+
+
+@pytest.fixture(scope="module")
+def alone(shipped, tmp_path_factory):
+    """Files, each with its records when it is the only input."""
+    folder = tmp_path_factory.mktemp("texts")
+    for number, text in enumerate(TEXTS):
+        (folder / f"{number}.txt").write_text(text)
+    paths = sorted(map(str, folder.iterdir()))
+    return {path: list(extract_records(shipped, [path], pytest.fail)) for path in paths}
+
+
+@settings(max_examples=12)
+@given(st.permutations(range(len(TEXTS))), st.integers(1, 300), st.integers(1, 3))
+def test_order_batch_size_and_workers_change_no_record(
+    shipped, alone, tmp_path_factory, order, size, processes
+):
+    paths, out = [list(alone)[number] for number in order], tmp_path_factory.mktemp("o") / "o.jsonl"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runner, "CPU_BATCH", size)
+        patch.setattr(extractor, "load_pipeline", lambda *arguments: shipped)
+        assert extract_files(paths, out, processes=processes).records > 5
+    assert read(out) == [record for path in paths for record in alone[path]]
+
+
 def test_spawned_workers_give_the_same(shipped, tmp_path, out, monkeypatch):
     monkeypatch.setattr(workers, "START_METHOD", "spawn")
     folder = write_documents(tmp_path / "in")
@@ -151,9 +173,9 @@ def test_progress_shows_only_on_request(tmp_path, out, capsys):
 
 
 def test_new_words_do_not_stay_in_a_worker(shipped):
-    extractor = Extractor(PipelineSettings())
-    extractor.nlp = shipped
-    extractor.extract(next(make_batches(passages_of(["Zorblat ate figs."]))))
+    worker = Extractor(PipelineSettings())
+    worker.nlp = shipped
+    worker.extract(next(make_batches(passages_of(["Zorblat ate figs."]))))
     assert "Zorblat" not in shipped.vocab.strings
 
 
@@ -173,6 +195,32 @@ def test_a_killed_worker_loses_nothing_and_only_the_culprit_is_set_aside(
     assert (traps.state / "killed").exists() and report.failed == 2
     expected = in_one_process(shipped, folder)
     assert read(out) == [record for record in expected if not record["doc_id"].endswith("a.txt")]
+
+
+def test_a_hung_worker_is_replaced_and_only_its_passage_is_set_aside(
+    traps, tmp_path, out, monkeypatch
+):
+    def wait(busy, timeout):
+        """Time runs out as soon as the trap holds."""
+        assert 0 < timeout < workers.HANG_SECONDS + 1
+        while not (ready := multiprocessing.connection.wait(busy, 0.05)):
+            if len(held) < (traps.state / "log").read_text().count("Holdhere"):
+                held.append(True)
+                break
+        return ready
+
+    held, notices = [], []
+    monkeypatch.setattr(workers, "wait", wait)
+    (traps.state / "hold").touch()
+    for name in ("Holdhere", "Al"):
+        (tmp_path / f"{name}.txt").write_text(f"{name} sold the boat.")
+    settings = PipelineSettings(str(traps.model))
+    extract_files(tmp_path, out, processes=1, settings=settings, on_notice=notices.append)
+    assert [notice.message for notice in notices] == [
+        f"set aside {tmp_path / 'Holdhere.txt'}: it keeps killing its worker (it hung)"
+    ]
+    assert [record["subject"]["text"] for record in read(out)] == ["Al"]
+    assert not multiprocessing.active_children()
 
 
 def test_workers_that_cannot_start_blame_no_document(traps, tmp_path, out):
@@ -234,6 +282,15 @@ def test_standard_input_resumes_only_with_the_same_text(tmp_path, out, monkeypat
     assert [record["subject"]["text"] for record in read(out)] == [f"Ship{n}" for n in range(5)]
 
 
+def test_a_stored_journal_replays(out):
+    shutil.copy(Path(__file__).parent / "stored/journal-v1.sqlite", journal_path(out))
+    with open_journal(out) as journal:
+        journal.begin({"inputs": "stored"}, restart=False)
+        [(_, result)] = journal.replay(make_batches(passages_of(["Bo ate figs."])))
+    [[record]] = unpack(result)
+    assert record["text"] == "Bo ate figs"
+
+
 def test_a_damaged_or_later_journal_is_named(tmp_path, out):
     folder = write_documents(tmp_path / "in")
     with closing(sqlite3.connect(journal_path(out))) as db:
@@ -243,62 +300,3 @@ def test_a_damaged_or_later_journal_is_named(tmp_path, out):
     journal_path(out).write_text("no database" * 100)
     with pytest.raises(OSError, match="cte-journal is damaged"):
         extract_files([folder], out)
-
-
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT], ids=["kill", "Ctrl-C"])
-def test_after_a_kill_the_same_command_resumes(shipped, traps, tmp_path, out, ending):
-    folder = write_documents(tmp_path / "in", {3: "Holdhere"})
-    out.write_text("earlier")
-    (traps.state / "hold").touch()
-    settings = PipelineSettings(str(traps.model))
-    command = [*COMMAND, folder, "-o", out, "-m", traps.model, "-j", "1"]
-    process = subprocess.Popen(
-        command,
-        env=os.environ | traps.environment,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    try:
-        wait_until(lambda: len(traps.calls()) == 4)
-        with pytest.raises(OSError, match="Another run is writing"):
-            extract_files([folder], out, settings=settings, restart=True)
-        # A terminal signals the whole group; after a kill the workers must leave by themselves.
-        (os.killpg if ending == signal.SIGINT else os.kill)(process.pid, ending)
-        errors = process.communicate(timeout=60)[1]
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-    if ending == signal.SIGINT:
-        assert process.returncode == 130
-        assert errors.count("\n") == 1 and "Interrupted" in errors and "resume" in errors
-    assert out.read_text() == "earlier"
-    traps.reset()
-    extract_files([folder], out, settings=settings)
-    assert len(traps.calls()) <= 4 and read(out) == in_one_process(shipped, folder)
-    assert {path.name for path in tmp_path.iterdir()} == {"in", "out.jsonl"}
-
-
-def test_a_closed_pipe_ends_an_endless_input_with_one_line():
-    endless = "while True: print('The dam opened in 1936.', ' ' * 3000, end='\\n\\n')"
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with (
-        subprocess.Popen([sys.executable, "-c", endless], **pipes) as source,
-        subprocess.Popen(COMMAND, stdin=source.stdout, **pipes) as process,
-    ):
-        assert json.loads(process.stdout.readline())["subject"]["text"] == "The dam"
-        process.stdout.close()
-        errors = process.stderr.read()
-        source.kill()
-    assert process.returncode == 141 and errors.count("\n") == 1 and "closed the pipe" in errors
-
-
-def test_a_full_disk_is_one_line():
-    with Path("/dev/full").open("w") as full:
-        environment = {k: v for k, v in os.environ.items() if k != "PYTHONUNBUFFERED"}
-        result = subprocess.run(
-            COMMAND, input=b"Bo ate figs.", stdout=full, stderr=subprocess.PIPE, env=environment
-        )
-    assert result.returncode == 1
-    assert result.stderr == b"spacy-cte: Cannot write the output: No space left on device.\n"

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..interrupts import exit_on_interrupt, raise_on_interrupt
-from .endings import end, plain_endings
+from .endings import end, plain_endings, replace_closed_streams
 
 # Each is a module here, with a function of its own name or with a Typer `app` of several.
 COMMANDS = """extract export view evaluate convert phrases silver paths attention
@@ -22,7 +22,7 @@ def _load(name: str) -> Any:
     if name == "kb":
         module.app.command()(import_module(".kb_fetch", __package__).fetch)
     if name == "workflow":
-        for step in import_module(".relations", __package__).WORKFLOW_STEPS:
+        for step in import_module(".relation_study", __package__).WORKFLOW_STEPS:
             module.app.command()(step)
     if hasattr(module, "app"):
         parent.add_typer(module.app, name=name)
@@ -59,6 +59,7 @@ def _describe() -> None:
 
 def main() -> None:
     """Run the command, and report a fault of the input as one line."""
+    replace_closed_streams()
     try:
         app(prog_name="spacy-cte")
     except (ValueError, OSError, ImportError) as error:

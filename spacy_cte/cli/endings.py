@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from tqdm import tqdm
 
@@ -19,6 +19,13 @@ def complain(message: str) -> None:
     line = " ".join(filter(None, map(str.strip, message.splitlines())))
     line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
     tqdm.write(f"spacy-cte: {line}", file=sys.stderr)
+
+
+def replace_closed_streams() -> None:
+    """Python sets them to None. With these, input and output raise OSError, and messages vanish."""
+    sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_WRONLY))
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
 @contextmanager
@@ -41,14 +48,19 @@ def plain_endings() -> Iterator[None]:
 
 def end(message: str, status: int, error: BaseException) -> NoReturn:
     """The error's notes, which say how to go on, follow the message."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # Python would try again as it exits, and print a complaint of its own.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _flush(sys.stdout)
     with suppress(OSError):  # it may be the same pipe or disk
         complain(" ".join([message, *getattr(error, "__notes__", ())]))
+    _flush(sys.stderr)
     sys.exit(status)
+
+
+def _flush(stream: TextIO) -> None:
+    try:
+        stream.flush()
+    except OSError:
+        # Python would try again as it exits, complain, and change the exit status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _is_interrupt(error: BaseException | None) -> bool:

@@ -58,7 +58,7 @@ def use_gpu(gpu_id: int) -> None:
         if gpu_id >= 0:
             spacy.require_gpu(gpu_id)
     except (ValueError, RuntimeError) as error:
-        raise ValueError(f"GPU {gpu_id} cannot be used: {error}. Leave out --gpu-id.") from None
+        raise ValueError(f"GPU {gpu_id} is not available ({error}). Leave out --gpu-id.") from None
 
 
 def load_pipeline(model: str, overrides: dict[str, Any], relations: bool = False) -> Language:

@@ -8,7 +8,8 @@ from shutil import copymode
 
 from ...files import draft_folder
 
-_SEAL = ".spacy-cte"  # holds the digest of the files as they were written
+# It holds the digest of the files as they were written. That is version 1; any other is refused.
+_SEAL = ".spacy-cte"
 
 
 def check_folder(path: Path) -> None:
