@@ -9,7 +9,7 @@ import spacy_cte
 
 # From bottom to top. A module or package imports only itself and those of lower lines.
 LAYERS = """
-claims dates lexicon extensions files interrupts
+claims dates lexicon extensions files interrupts batching
 drafts boundaries lines
 tuples
 annotation

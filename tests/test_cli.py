@@ -47,7 +47,7 @@ def test_standard_input_and_an_output_file_give_the_same_records(memo, tmp_path)
 def test_cutting_a_long_file_changes_no_record(memo, monkeypatch):
     whole = run("extract", memo).stdout
     monkeypatch.setattr(cutting, "MAX_PART", 10)
-    assert len(list(readers.split_passages("memo", TEXT))) == 2
+    assert len(list(readers.read_passages([str(memo)]))) == 2
     assert run("extract", memo).stdout == whole
 
 

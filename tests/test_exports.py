@@ -224,8 +224,9 @@ def test_brat_joins_overlapping_quotes_and_keeps_ids_inside_its_folder(tmp_path)
 
 def test_a_tuple_is_left_out_whole_if_its_quote_lacks_a_field(records, tmp_path, caplog):
     records[6]["constraints"][0]["offsets"] = [[5000, 5010]]
+    records[0]["object"]["links"][0]["offsets"][1] = 2**40
     [document] = read_brat(written(records, tmp_path / "t.brat"))
-    assert len(document.events) == len(records) - 1
+    assert len(document.events) == len(records) - 2
     assert "left out" in caplog.text
 
 

@@ -11,6 +11,7 @@ from ..documents.fields import Record
 from ..documents.saved.reading import read_records
 from ..files import STANDARD_INPUT, protect_inputs
 from .endings import complain
+from .options import FormatOption
 
 RecordFiles = Annotated[
     list[str] | None,
@@ -25,10 +26,7 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write to this file or folder.")
     ] = None,
-    format: Annotated[
-        Format | None,
-        typer.Option(help="Default: by the suffix of -o; else a table on a terminal, or jsonl."),
-    ] = None,
+    format: FormatOption = None,
 ) -> None:
     """Write saved records in another format, with the latest version of each document."""
     if not write_saved(records, choose_format(format, output), output):

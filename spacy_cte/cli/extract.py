@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from ..documents.exports.writers import Format, choose_format
+from ..documents.exports.writers import choose_format
 from ..documents.extractor import PipelineSettings
 from ..documents.passages import InputFormat, ReadOptions
 from ..documents.runner import extract_files
 from ..documents.running.report import Notice
 from ..files import STANDARD_INPUT
 from .endings import complain
-from .options import GpuOption, ModelOption, SplitListsOption, ThresholdOption
+from .options import FormatOption, GpuOption, ModelOption, SplitListsOption, ThresholdOption
 
 
 def _reading(help: str, *names: str, **more: Any) -> Any:
@@ -31,10 +31,7 @@ def extract(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write here, and resume after a kill.")
     ] = None,
-    format: Annotated[
-        Format | None,
-        typer.Option(help="Default: by the suffix of -o; else a table on a terminal, or jsonl."),
-    ] = None,
+    format: FormatOption = None,
     save_text: Annotated[
         Path | None,
         typer.Option(dir_okay=False, help="Save the text that offsets point into, as JSON Lines."),

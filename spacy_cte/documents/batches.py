@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from ..batching import bounded_batches
 from ..files import file_digest
 from .passages import Failure, Passage
 
@@ -26,17 +27,7 @@ Batch = list[Part | Failure]
 
 def make_batches(items: Iterable[Passage | Failure], size: int = CPU_BATCH) -> Iterator[Batch]:
     """Batches of about `size` characters. They depend on the input alone, as a resume needs."""
-    batch: Batch = []
-    length = 0
-    for item in _stamp_versions(iter(items)):
-        own_length = text_length(item)
-        if batch and (length + own_length > size or len(batch) == MAX_ITEMS):
-            yield batch
-            batch, length = [], 0
-        batch.append(item)
-        length += own_length
-    if batch:
-        yield batch
+    return bounded_batches(_stamp_versions(iter(items)), text_length, size, MAX_ITEMS)
 
 
 def text_length(item: Part | Failure) -> int:

@@ -10,7 +10,7 @@ from ..files import STANDARD_INPUT, describe_failure
 from .cutting import cut_passages
 from .formats import SUFFIXES, format_of, suffix_of
 from .formats.source import Source, open_source, printable
-from .passages import Block, Document, Failure, InputFormat, Passage, ReadOptions
+from .passages import Failure, InputFormat, Passage, ReadOptions
 
 _NEEDING_EXTRAS = (InputFormat.PDF, InputFormat.DOCX, InputFormat.PARQUET)
 _HIDDEN = (".", "~$", "__MACOSX")  # with Word's lock files and a zipped Mac folder's debris
@@ -50,11 +50,6 @@ def read_passages(
                     yield _failure(name, item) if isinstance(item, ValueError) else item
         except (OSError, ValueError) as error:
             yield _failure(name, error)
-
-
-def split_passages(doc_id: str, text: str) -> Iterator[Passage]:
-    """The passages of a text that is already in memory."""
-    return cut_passages(Document(doc_id, doc_id), [Block(text)])
 
 
 def _read_source(source: Source) -> Iterator[Passage | ValueError]:

@@ -13,7 +13,7 @@ from ...corpus.grounding import find_anchor
 from ...drafts import Draft, Part
 from ...tuples import set_tuples
 from ..fields import DOCUMENT_KEYS, Record, labelled_fields
-from .quotes import by_document
+from .quotes import by_document, pieces_of
 
 
 def write_docbin(records: Iterable[Record], path: Path) -> None:
@@ -31,8 +31,7 @@ def write_docbin(records: Iterable[Record], path: Path) -> None:
 def _to_doc(nlp: Language, text: str, offset: int, records: list[Record]) -> Doc:
     fields = [field for record in records for _, field in labelled_fields(record)]
     links = [link for field in fields for link in field["links"]]
-    pieces = [piece for field in fields for piece in field["offsets"]]
-    pieces += [link["offsets"] for link in links]
+    pieces = [piece for record in records for piece in pieces_of(record)]
     doc = _tokenize(nlp, text, {position - offset for piece in pieces for position in piece})
 
     def span(piece: list[int], label: str = "", kb_id: str = "") -> Span | None:

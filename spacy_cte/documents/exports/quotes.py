@@ -23,9 +23,17 @@ def by_document(records: Iterable[Record]) -> Iterator[list[Record]]:
         logger.warning("Tuples left out, as a field lies outside their sentence: %d", n_left_out)
 
 
+def pieces_of(record: Record) -> Iterator[list[int]]:
+    """The offsets of its fields and of their links."""
+    for _, field in labelled_fields(record):
+        yield from field["offsets"]
+        yield from (link["offsets"] for link in field["links"])
+
+
 def _is_quoted(record: Record) -> bool:
     first = record["sentence_offsets"][0]
     last = first + len(record["sentence"])
-    pieces = [piece for _, field in labelled_fields(record) for piece in field["offsets"]]
     has_trigger = record["relation"]["offsets"] or (record["object"] or {}).get("offsets")
-    return bool(has_trigger) and all(first <= start < end <= last for start, end in pieces)
+    return bool(has_trigger) and all(
+        first <= start < end <= last for start, end in pieces_of(record)
+    )
