@@ -116,6 +116,19 @@ def speed(kb: Path, texts: list[Path]) -> None:
         print(f"{config}: {milliseconds:.3f} ms and {n_links / n_sentences:.2f} links a sentence")
 
 
+@app.command()
+def memory(kb: Path, sentences: int = 1_000_000) -> None:
+    """Link sentences with ever new words and a random name of a synthetic base."""
+    nlp, rng, before = spacy.blank("en"), random.Random(0), peak_megabytes()
+    size = len(nlp.add_pipe("wikidata_linker", config={"kb": str(kb)}).kb)
+    for batch in range(1, sentences // 1000 + 1):
+        with nlp.memory_zone():  # so that the vocabulary forgets the words, as in the command
+            for number in range(1000 * batch, 1000 * batch + 1000):
+                nlp(f"Zorb{number} met {synthetic_name(rng.randrange(size))}")
+        if 1000 * batch * 5 % sentences == 0:
+            print(f"{1000 * batch:,} sentences: {peak_megabytes() - before:.0f} MB added")
+
+
 Case = tuple[Doc, range, str | None]  # a sentence, the tokens of a name, and its id or None
 
 

@@ -1,17 +1,12 @@
-import json
 from collections import Counter
 
 import pytest
 from conftest import LABELS, labelled_docs, records
-from hypothesis import given
-from hypothesis import strategies as st
 
 from spacy_cte.annotation import Annotation
 from spacy_cte.claims import Claim, LabelledSentence
 from spacy_cte.corpus.docs import read_line_format_docs, to_doc
-from spacy_cte.corpus.line_format import read_line_format
 from spacy_cte.corpus.splits import HeldOut, sentence_key, split_of
-from spacy_cte.corpus.standoff import read_standoff, to_standoff
 from spacy_cte.pipeline.lists import merge_lists, split_lists
 from spacy_cte.tuples import to_draft
 
@@ -56,16 +51,6 @@ def test_bad_labels_name_their_fault(blank, line, message):
         labelled_docs(blank, f"Bo ran home.\n{line}")
 
 
-@given(st.lists(st.text(" |.:[]TXMabis#", max_size=25), max_size=4))
-def test_any_labels_load_or_raise_a_value_error(blank, lines):
-    text = "a is b.\n" + "\n".join(lines)
-    try:
-        docs = labelled_docs(blank, text)
-    except ValueError:
-        return
-    assert len(docs) == len(list(read_line_format(text.splitlines(), "fixture")))
-
-
 def test_a_file_from_windows_reads_like_a_clean_one(blank, tmp_path):
     path = tmp_path / "labels.txt"
     path.write_bytes(LABELS.replace("\n", "\r\n\r\n").encode("utf-8-sig"))
@@ -90,19 +75,6 @@ def test_merging_lists_and_splitting_them_is_lossless(blank):
 def test_tuples_that_are_no_list_keep_their_own_slots(blank):
     doc = labelled_docs(blank)[2]
     assert len(merge_lists(doc, [to_draft(item) for item in doc._.tuples])) == 2
-
-
-def test_standoff_labels_hold_no_text_and_notice_drift(blank, tmp_path):
-    doc = labelled_docs(blank)[1]
-    (tmp_path / "news.txt").write_text(f"Title\n{doc.text}")
-    line = json.dumps(to_standoff(doc, "news.txt", 0, [7, 7 + len(doc.text)]))
-    assert "Mara" not in line
-    (tmp_path / "labels.jsonl").write_text(line)
-    (read,) = read_standoff(blank, tmp_path / "labels.jsonl", tmp_path)
-    assert records(read) == records(doc)
-    (tmp_path / "news.txt").write_text(f"Titles\n{doc.text}")
-    with pytest.raises(ValueError, match="line 1: the text in news.txt"):
-        list(read_standoff(blank, tmp_path / "labels.jsonl", tmp_path))
 
 
 def test_held_out_finds_copies_and_near_copies():

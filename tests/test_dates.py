@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime
 
 import pytest
@@ -113,3 +114,23 @@ def test_a_documents_date_in_its_usual_spellings(day):
 def test_a_documents_date_is_never_guessed(text):
     with pytest.raises(ValueError, match="YYYY-MM-DD"):
         parse_date(text)
+
+
+@pytest.mark.parametrize("text", ["2٠٢١", "2٠٢١-05", "5 May 9999 10:00", "5 May 21 10:00 +2021"])
+def test_a_documents_year_is_written_out_and_plausible(text):
+    with pytest.raises(ValueError, match="YYYY-MM-DD"):
+        parse_date(text)
+
+
+PIECES = """from to between and in on since until the of last next year month day days ago three May
+    Friday yesterday 1 05 31st 1000 1990s 2020 2999 1٩٩٠ - / , 10:00""".split()
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=7).map(" ".join), min_size=20), DAYS)
+def test_any_words_give_iso_bounds_in_order_or_none(texts, today):
+    for text in texts:
+        start, end = bounds = date_bounds(text, today.isoformat(), "past")
+        for bound in filter(None, bounds):
+            assert re.fullmatch(r"[0-9]{4}(-[0-9]{2}){0,2}", bound)
+            date.fromisoformat(f"{bound}-01-01"[:10])
+        assert not (start and end) or start[: len(end)] <= end

@@ -2,6 +2,8 @@
 
 import os
 import random
+import shutil
+import signal
 import socket
 import sqlite3
 import sys
@@ -9,6 +11,7 @@ import time
 from contextlib import closing
 from email.utils import formatdate
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 import spacy
@@ -352,6 +355,7 @@ def test_retry_after_may_be_a_date(run, site):
         ([Reply([])], "JSON object"),
         ([Reply({"warnings": {}})], "without 'query'"),
         ([Reply({"query": []})], "none of the titles"),
+        ([Reply({"query": {"pages": [{"ns": 0}]}})], "an answer of unknown form"),
         ([error("readapidenied", "No\nreading.")], r"\(readapidenied\): No reading\."),
     ],
 )
@@ -399,6 +403,48 @@ def test_a_file_that_is_no_cache_of_this_version_is_left_alone(run, tmp_path):
         with pytest.raises(OSError, match="cannot serve as the cache"):
             run(cache=file)
         assert file.read_bytes() == before
+
+
+@pytest.fixture
+def stored_cache(site, tmp_path):
+    """Its answers are filed under the URL of their service, and ours has a new port."""
+    cache = shutil.copyfile(Path(__file__).parent / "stored/fetch-v1.cache", tmp_path / "v1.cache")
+    with closing(sqlite3.connect(cache)) as database, database:
+        moved = "UPDATE answers SET service = replace(service, 'http://127.0.0.1', ?)"
+        database.execute(moved, [site.url])
+    return cache
+
+
+def test_a_stored_cache_answers_without_a_request(run, site, stored_cache):
+    store = run("Norvex Group", "Orm", "Absent", cache=stored_cache)
+    assert graph(store, "Q1") == [("Q1", None, 0), ("Q2", "headquarters", 0)]
+    assert (ids(store, "Orm"), site.requests) == ({"Q10"}, [])
+
+
+def test_a_cut_or_damaged_cache_is_named(run, stored_cache):
+    whole = stored_cache.read_bytes()
+    for content in (whole[:50], whole[:5000], whole[:9000], whole.replace(b'["Q1"', b'{"Q1"')):
+        stored_cache.write_bytes(content)
+        with pytest.raises(OSError, match="v1.cache cannot serve as the cache"):
+            run(cache=stored_cache)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks, signals and limits")
+@pytest.mark.parametrize(
+    ("max_file", "message"),
+    [(5000, "cannot serve as the cache"), (14_000, "needs room"), (None, "Interrupted.")],
+)
+def test_a_full_disk_or_ctrl_c_leaves_the_base(site, path, monkeypatch, max_file, message):
+    from forked import run_forked
+
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
+    (text := path.with_name("news.txt")).write_text("Norvex Group grew.")
+    path.write_text("earlier")
+    urls = ["--wikipedia-url", f"{site.url}/wikipedia", "--wikidata-url", f"{site.url}/wikidata"]
+    arguments = ["kb", "fetch", text, "-o", path, "--contact", CONTACT, *urls]
+    status, errors = run_forked(*arguments, max_file=max_file)
+    assert (status, errors.count("\n")) == (1 if max_file else 130, 1)
+    assert message in errors and path.read_text() == "earlier"
 
 
 def test_proxies_come_from_the_environment(run, site, monkeypatch):

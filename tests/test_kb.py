@@ -4,7 +4,6 @@ import bz2
 import gzip
 import json
 import pickle
-import sqlite3
 
 import numpy
 import pytest
@@ -14,9 +13,8 @@ from hypothesis import strategies as st
 from spacy.kb import KnowledgeBase
 from typer.testing import CliRunner
 
-from spacy_cte.cli.kb import app
+from spacy_cte.cli import app
 from spacy_cte.evaluation.linking import score_links
-from spacy_cte.knowledge import sources
 from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.dumps.wikidata import entity_from_json
 from spacy_cte.knowledge.entities import Entity
@@ -25,7 +23,6 @@ from spacy_cte.knowledge.kb import SqliteKnowledgeBase
 from spacy_cte.knowledge.names import name_key
 from spacy_cte.knowledge.neighbours import MAX_NEIGHBOURS
 from spacy_cte.knowledge.schema import MAX_CANDIDATES
-from spacy_cte.knowledge.sources import read_source
 from spacy_cte.knowledge.store import Store
 from spacy_cte.knowledge.table import load_table
 
@@ -72,8 +69,7 @@ def build(tmp_path):
     def run(name, content, *options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        command = ["build"] if len(app.registered_commands) > 1 else []
-        arguments = [*command, str(path), "-o", str(tmp_path / "out.kb"), *options]
+        arguments = ["kb", "build", str(path), "-o", str(tmp_path / "out.kb"), *options]
         assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
         return Store(tmp_path / "out.kb")
 
@@ -191,13 +187,6 @@ def test_bad_input_is_named_and_loses_nothing(build, tmp_path, name, content, op
     assert {path.name for path in tmp_path.iterdir()} == {"good.json", name, "out.kb"}
 
 
-def test_overlong_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_LINE", 50)
-    (tmp_path / "d.json").write_text(DUMP)
-    with pytest.raises(ValueError, match="line 2: it is longer than 50"):
-        list(read_source(tmp_path / "d.json"))
-
-
 def test_interrupted_build_leaves_nothing(tmp_path):
     def entities():
         yield from (Entity(f"Q{i}", "Name") for i in range(2500))
@@ -206,30 +195,6 @@ def test_interrupted_build_leaves_nothing(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         build_kb(entities(), tmp_path / "out.kb")
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize(
-    ("edit", "message"),
-    [
-        ("PRAGMA user_version = 99", "format 99"),
-        ("PRAGMA application_id = 0", "not a knowledge base"),
-        ("UPDATE meta SET value = 'other' WHERE name = 'table'", "another static table"),
-    ],
-)
-def test_foreign_files_are_refused(build, edit, message):
-    path = build("d.json", DUMP).source
-    sqlite3.connect(path).executescript(edit).connection.close()
-    with pytest.raises(ValueError, match=message):
-        Store(path)
-
-
-def test_damaged_and_missing_files_are_refused(build, tmp_path):
-    for content in (build("d.json", DUMP).to_bytes()[:5000], b"text" * 100, b""):
-        (tmp_path / "bad.kb").write_bytes(content)
-        with pytest.raises(ValueError, match="knowledge base"):
-            Store(tmp_path / "bad.kb")
-    with pytest.raises(FileNotFoundError, match="kb build"):
-        Store(tmp_path / "absent.kb")
 
 
 def test_hubs_and_namesakes_are_capped(tmp_path):

@@ -2,6 +2,8 @@
 
 import pickle
 import shutil
+import subprocess
+import sys
 
 import pytest
 import spacy
@@ -120,6 +122,17 @@ def test_without_a_base():
     doc = pipeline(graphs=True)("Norvex is in Orland.")
     assert links(doc) == []
     assert doc._.wikidata_graphs["nodes"].shape == (0, GRAPH_SIZE, NODE_WIDTH)
+
+
+def test_without_a_base_its_code_is_not_imported():
+    code = """import sys, spacy
+nlp = spacy.blank("en")
+nlp.add_pipe("wikidata_linker")
+nlp.from_bytes(nlp.to_bytes())("Norvex grew.")
+print(*sys.modules)"""
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "spacy_cte.pipeline.linker" in modules
+    assert not {f"spacy_cte.knowledge.{name}" for name in ("store", "kb", "linking")} & {*modules}
 
 
 def test_pickle_and_processes(nlp):

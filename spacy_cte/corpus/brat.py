@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..files import read_named_text
 from ..lines import at_line, line_fault, read_lines
-from .line_format import MAX_LINE
+from .line_format import MAX_LINE, check_runs
 
 MAX_TEXT = 1_000_000  # characters; what spaCy takes as one Doc
 MAX_EQUIVALENTS = 100  # in one `*` line, which stands for every pair of them
@@ -77,6 +77,9 @@ def _read_document(path: Path) -> BratDocument:
     document = BratDocument(path, read_named_text(text_file))
     if len(document.text) > MAX_TEXT:
         raise ValueError(f"{text_file} has more than {MAX_TEXT:,} characters. Split it.")
+    for number, line in enumerate(document.text.split("\n"), 1):
+        with at_line(text_file, number):
+            check_runs(line)
     references: dict[str, int] = {}
     for number, line in enumerate(read_lines(path, MAX_LINE), 1):
         with at_line(path, number):

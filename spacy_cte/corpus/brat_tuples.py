@@ -98,7 +98,9 @@ def _within(draft: Draft, words: set[int], is_item: bool) -> Draft | None:
         if inside != part.tokens and not (is_item and part.label == CONDITIONAL):
             return None
         parts += [Part(part.label, inside)] if inside else []
-    return replace(draft, parts=parts)
+    cut = replace(draft, parts=parts)
+    # An item that holds no part of the condition must not teach the claim without one.
+    return cut if bool(cut.tokens(CONDITIONAL)) == bool(draft.tokens(CONDITIONAL)) else None
 
 
 def _to_draft(doc: Doc, document: BratDocument, event: BratEvent, values: Values) -> Draft:

@@ -1,6 +1,7 @@
 """Find the words of a claim in its sentence."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
@@ -14,7 +15,8 @@ from ..lexicon import AUXILIARIES, DETERMINERS, NEGATORS, PREPOSITIONS, RELATION
 MAX_PLACES = 100  # of one piece of a field, in a sentence
 MAX_FIELDS = 50  # of a tuple
 
-_WORD = re.compile(r"\w+|[^\w\s]")
+_WORD = re.compile(r"\w[\w\u0300-\u036f]*|[^\w\s]")  # with any combining accents
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _IMPLIED = re.compile(r"\[(\w+)\] ?")
 _IMPLIED_FORMS = {"is": "is", "are": "is", "be": "is", "was": "was", "were": "was"} | dict.fromkeys(
     ("has", "have", "had"), "has"
@@ -45,7 +47,7 @@ class Grounder:
     def __init__(self, sentence: Span, *, verbatim: bool) -> None:
         self.sentence, self.verbatim = sentence, verbatim
         self.matches = list(_WORD.finditer(sentence.text))
-        self.words = [match[0].lower() for match in self.matches]
+        self.words = _lower_words(sentence.text)
         self._places: dict[str, list[int]] = {}
         for place, word in enumerate(self.words):
             self._places.setdefault(word, []).append(place)
@@ -203,8 +205,9 @@ def find_anchor(doc: Doc, draft: Draft) -> int:
 
 
 def _lower_words(text: str) -> list[str]:
-    """Split first: in lower case, `İ` gains a mark at which a word would end."""
-    return [word.lower() for word in _WORD.findall(text)]
+    """The same for a pasted sentence and a typed field, whatever their quotes and accents."""
+    words = _WORD.findall(text.translate(_STRAIGHT_QUOTES))
+    return [unicodedata.normalize("NFC", word.lower()) for word in words]
 
 
 def _cost(label: str, words: set[int], centre: set[int], taken: set[int]) -> int:

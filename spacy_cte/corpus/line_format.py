@@ -21,6 +21,8 @@ from ..lexicon import is_negative
 from ..lines import at_line
 
 MAX_LINE = 10_000  # characters; also of brat's lines
+MAX_RUN = 2000  # characters without a space; spaCy's tokenizer can take their square in time
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{MAX_RUN + 1}}}")
 ITEM_BREAK = "\n\n"  # between a lead-in and its item
 _ITEM_BREAK = re.compile(r"(?<=[:—]) ¶ ")
 _KINDS = {"T": TEMPORAL, "L": SPATIAL, "C": CONDITIONAL}
@@ -85,6 +87,7 @@ def read_line_format(lines: Iterable[str], source: str | Path) -> Iterator[Numbe
                     raise ValueError("a tuple comes before any sentence")
                 claims[number] = parse_claim(line)
                 continue
+            check_runs(line)
             if _is_tuple_of(text, line):
                 raise ValueError("a tuple's line must be indented")
         if text:
@@ -92,6 +95,11 @@ def read_line_format(lines: Iterable[str], source: str | Path) -> Iterator[Numbe
         text, claims = _ITEM_BREAK.sub(ITEM_BREAK, line.strip()), {}
     if text:
         yield NumberedSentence(text, tuple(claims.values()), tuple(claims))
+
+
+def check_runs(line: str) -> None:
+    if _LONG_RUN.search(line):
+        raise ValueError(f"it has more than {MAX_RUN:,} characters without a space")
 
 
 def _is_tuple_of(sentence: str, line: str) -> bool:

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import logging
 import lzma
 import math
 import sys
@@ -36,6 +37,7 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+logger = logging.getLogger(__name__)
 
 
 def source_format(path: Path) -> Format:
@@ -89,3 +91,5 @@ def _read_lines(path: Path) -> Iterator[str]:
                 yield line
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             raise line_fault(path, number + 1, f"it cannot be read: {error}") from None
+    if not number:
+        logger.warning("%s is empty.", path)

@@ -60,10 +60,12 @@ def read_lexicon(path: Path) -> list[Phrase]:
         try:
             text, quality, frequency, gain = cells
             phrases.append(Phrase(phrase_key([text]), float(quality), int(frequency), float(gain)))
-            if not (text and 0 < float(gain) < math.inf):
+            if not (text and 0 <= float(quality) <= 1 and 0 < float(gain) < math.inf):
                 raise ValueError
         except ValueError:
-            cause = "wanted a phrase, its quality, its frequency and a gain above 0, separated by"
+            cause = (
+                "wanted a phrase, a quality from 0 to 1, a frequency and a gain above 0, between"
+            )
             raise line_fault(path, number, f"{cause} tabs, but found {cells}.") from None
     return phrases
 

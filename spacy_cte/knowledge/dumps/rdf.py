@@ -12,7 +12,7 @@ from ...lines import line_fault
 from ..entities import Entity
 from .triples import edge_records, text_records
 
-MAX_NESTING = 2000  # of triple terms; far deeper ones overflow the parser's stack
+MAX_NESTING = 2000  # far deeper triple terms overflow the parser's stack, and lists its memory
 
 _WIKIDATA_IRI = re.compile(r"https?://www\.wikidata\.org/(?:entity|prop/direct)/([QP]\d+)")
 _WIKIMEDIA_IRI = re.compile(r"https?://[\w.-]*\bwiki(?:data|pedia|media)\.org/|http://wikiba\.se/")
@@ -41,12 +41,13 @@ def read_rdf(lines: Iterable[str], source: Path, syntax: str) -> Iterator[Entity
 
 
 class _Feed:
-    """Lines as the binary file that the parser wants."""
+    """Lines as the binary file that the parser wants, up to the limit of nesting."""
 
     def __init__(self, lines: Iterable[str], source: Path) -> None:
         self._lines, self._source, self._rest = iter(lines), source, io.BytesIO()
         self.number = 0  # of the line that is being read
         self.n_open_terms = 0  # since the last triple; one that a read cuts in two is missed
+        self._depth = 0  # of brackets since the last full stop; those inside text count too
 
     def read(self, size: int) -> bytes:
         size = min(size, _MAX_READ)
@@ -55,9 +56,12 @@ class _Feed:
             self._rest = io.BytesIO(next(self._lines, "").encode())
             data = self._rest.read(size)
         self.n_open_terms += data.count(_TRIPLE_TERM)
-        if self.n_open_terms > MAX_NESTING:
-            cause = f"triple terms are nested more than {MAX_NESTING:,} deep"
+        self._depth += sum(map(data.count, b"([")) - sum(map(data.count, b")]"))
+        if max(self.n_open_terms, self._depth) > MAX_NESTING:
+            cause = f"it is nested more than {MAX_NESTING:,} deep"
             raise line_fault(self._source, self.number, cause)
+        if data.endswith(b".\n"):
+            self._depth = 0
         return data
 
 

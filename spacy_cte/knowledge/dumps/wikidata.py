@@ -28,7 +28,7 @@ def read_json(lines: Iterable[str], source: Path) -> Iterator[Entity]:
                 entities = list(filter(None, map(entity_from_json, items)))
             except RecursionError:
                 raise line_fault(source, number, "it is nested too deeply") from None
-            except (ValueError, KeyError, TypeError, AttributeError):
+            except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
                 cause = (
                     f"it is not one whole Wikidata entity: {line[:60]!r}. "
                     "If the file is indented, give each entity one line, as `jq -c` does."
@@ -86,4 +86,4 @@ def _edges(data: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             target = value["value"]
             if target.get("entity-type") == "item":
                 # Older dumps have only the number.
-                yield property_id, target.get("id") or f"Q{target['numeric-id']}"
+                yield property_id, target.get("id") or f"Q{target['numeric-id']:.0f}"

@@ -78,6 +78,9 @@ def open_cache(path: Path) -> Iterator[Cache]:
                 raise sqlite3.DatabaseError(
                     f"it has format {version}, and this release reads format {FORMAT_VERSION}"
                 )
+            # SQLite notices missing pages, but fills a cut one with zeros.
+            if path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+                raise sqlite3.DatabaseError("it is cut off")
             yield Cache(database)
     except sqlite3.DatabaseError as error:
         cause = " ".join(str(error)[:100].split())  # it may quote a damaged answer
