@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import spacy
 import typer
 
+from ..documents.extractor import use_gpu
 from ..files import open_output
 from ..training.relation_study.release import score_shipped, train_shipped
 from ..training.relation_study.reports import report_grid, report_sweep, report_trials
@@ -14,7 +15,6 @@ from ..training.relation_study.runs import Study
 from ..training.relations.pipelines import (
     add_relations,
 )
-from ..training.runs import use_device
 from .evaluate import report_scores
 from .options import GpuOption, ModelOption
 from .relations import ScoresOption
@@ -39,7 +39,7 @@ def relation_study(
     """Run one part of the relation study, resuming, and write its table, plot or pipeline."""
     from spacy.cli._util import parse_config_overrides
 
-    use_device(gpu_id)
+    use_gpu(gpu_id)
     overrides: Any = parse_config_overrides([f"--{item}" for item in override or ()])
     study = Study(config, output, overrides)
     if part == Part.SHIPPED:

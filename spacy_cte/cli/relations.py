@@ -8,6 +8,7 @@ from typing import Annotated
 import spacy
 import typer
 
+from ..documents.extractor import use_gpu
 from ..files import protect_inputs
 from ..relations.recipe import ENCODER, MARKER_RATES, PRETRAINING, Recipe
 from ..relations.schema import Schema
@@ -18,7 +19,6 @@ from ..training.relations.pipelines import (
     build_pipeline,
     start_learner,
 )
-from ..training.runs import use_device
 from .evaluate import report_scores
 from .options import GpuOption, ModelOption
 
@@ -70,7 +70,7 @@ def train(
     Schema.of(sentences)  # refuses data without relations before any time is spent
     corpora = [read_sentences(path) for path in silver or ()]
     output.mkdir(parents=True, exist_ok=True)
-    use_device(gpu_id)
+    use_gpu(gpu_id)
     learner = start_learner(encoder, architecture.value, start, seed)
     recipe, pretraining = Recipe(epochs=epochs), PRETRAINING
     if learner.network.architecture == "markers":

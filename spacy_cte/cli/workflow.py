@@ -14,14 +14,13 @@ from ..corpus.convert import convert_assets, find_leaks, sample_unlabelled
 from ..corpus.docs import write_docs
 from ..corpus.splits import sentence_key
 from ..corpus.standoff import read_standoff
-from ..documents.extractor import load_pipeline
+from ..documents.extractor import load_pipeline, use_gpu
 from ..scoring.scorer import claims_of, score_claims
 from ..scoring.tuple_match import score_tuples
 from ..training import selection, teaching
 from ..training.ablation import run_ablation
 from ..training.distillation import label_with_teacher
 from ..training.release import build_wheel, export_pipeline
-from ..training.runs import use_device
 from ..training.studies import Study
 from .evaluate import report_scores
 from .kb import build_other_kbs, build_wikidata_kb, score_linking
@@ -93,7 +92,7 @@ def teach(
     source: str, config: Path, labels: Path, output: Path, steps: int = 400, gpu_id: int = -1
 ) -> None:
     """Fine-tune a pipeline on a user's labels, adding any new kind of constraint."""
-    use_device(gpu_id)
+    use_gpu(gpu_id)
     teaching.teach(source, config, labels, output, steps, gpu_id)
 
 
@@ -102,7 +101,7 @@ def study(
     name: Literal["labels", "sizes"], config: Path, output: Path, steps: int = 600, gpu_id: int = -1
 ) -> None:
     """Plot the learning curve, or F1 against the encoder's speed; finished runs are kept."""
-    use_device(gpu_id)
+    use_gpu(gpu_id)
     runs = Study(config, output, steps, gpu_id)
     table = runs.learning_curve() if name == "labels" else runs.sizes()
     (output / f"{name}.md").write_text(table + "\n", encoding="utf-8")
@@ -148,7 +147,7 @@ def ablate(
     gpu_id: int = -1,
 ) -> None:
     """Train every row of the feature ablation, resuming, and write its table."""
-    use_device(gpu_id)
+    use_gpu(gpu_id)
     table = run_ablation(config, output, seed, gpu_id)
     (output / "table.md").write_text(table, encoding="utf-8")
     typer.echo(table)

@@ -10,7 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
-from thinc.api import Config, require_gpu
+from thinc.api import Config
 
 from ..evaluation.tuples import evaluate_pipeline, read_references
 from ..files import draft_folder, replace_when_done
@@ -18,12 +18,6 @@ from ..models.backends import to_onnx
 
 Scores = dict[str, dict[str, Any]]  # by the name of a set of references
 _TIMED_ROUNDS = 7
-
-
-def use_device(gpu_id: int) -> None:
-    """-1 is the CPU."""
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
 
 
 def run_once(
