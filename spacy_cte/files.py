@@ -14,6 +14,10 @@ from typing import TextIO
 STANDARD_INPUT = "-"
 
 
+class DamagedFileError(ValueError):
+    """A file of the pipeline is damaged. It may show on some texts only, but is not their fault."""
+
+
 def read_text(source: str) -> str:
     """UTF-8 as written, line ends included, so that offsets point into the file's text."""
     data = sys.stdin.buffer.read() if source == STANDARD_INPUT else Path(source).read_bytes()

@@ -92,6 +92,16 @@ def test_the_base_is_not_overwritten(memo, tmp_path):
     assert "also an input" in str(result.exception)
 
 
+def test_a_base_that_is_cut_off_stops_the_run_before_any_worker(memo, tmp_path):
+    base, out = tmp_path / "toy.kb", tmp_path / "out.jsonl"
+    build_kb([Entity("Q7", "Ghent")], base)
+    base.write_bytes(base.read_bytes()[:5000])
+    out.write_text("earlier")
+    error = run("extract", memo, "--kb", base, "-o", out, "-j", 2).exception
+    assert isinstance(error, ValueError) and "toy.kb is a damaged" in str(error)
+    assert out.read_text() == "earlier"
+
+
 def test_records_carry_links(memo, tmp_path):
     build_kb([Entity("Q7", "Ghent", "a city in Belgium", sitelinks=150)], tmp_path / "toy.kb")
     first, _ = parse(run("extract", memo, "--kb", tmp_path / "toy.kb").stdout)

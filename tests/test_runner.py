@@ -19,6 +19,7 @@ from spacy_cte.documents.records import extract_records
 from spacy_cte.documents.runner import extract_files
 from spacy_cte.documents.running import workers
 from spacy_cte.documents.running.journal import journal_path, open_journal
+from spacy_cte.files import DamagedFileError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers must inherit the trap")
 
@@ -221,6 +222,20 @@ def test_a_hung_worker_is_replaced_and_only_its_passage_is_set_aside(
     ]
     assert [record["subject"]["text"] for record in read(out)] == ["Al"]
     assert not multiprocessing.active_children()
+
+
+def test_damage_to_the_pipeline_that_shows_midway_ends_the_run(shipped, tmp_path, out, monkeypatch):
+    def pipe(texts):
+        if any("Ship3" in text for text in texts):
+            raise DamagedFileError("toy.kb is damaged.")
+        return map(shipped, texts)
+
+    monkeypatch.setattr(extractor, "load_pipeline", lambda *arguments: shipped)
+    monkeypatch.setattr(shipped, "pipe", pipe)
+    out.write_text("earlier")
+    with pytest.raises(ValueError, match="^toy.kb is damaged.$"):
+        extract_files(write_documents(tmp_path / "in"), out, processes=2)
+    assert out.read_text() == "earlier"
 
 
 def test_workers_that_cannot_start_blame_no_document(traps, tmp_path, out):

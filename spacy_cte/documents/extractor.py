@@ -11,7 +11,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from ..files import file_digest
+from ..files import DamagedFileError, file_digest
 from .batches import Batch, digest
 from .records import Outcome, extract_batch, find_component
 
@@ -126,13 +126,17 @@ class Extractor:
             return ValueError(f"A worker cannot start: {' '.join(str(error).split())}")
         return None
 
-    def extract(self, batch: Batch) -> bytes:
+    def extract(self, batch: Batch) -> bytes | Exception:
+        """The packed outcomes, or a fault that ends the run, for the parent to raise."""
         inner = [getattr(component, "pipeline", None) for _, component in self.nlp.pipeline]
         with ExitStack() as zones:
             for nlp in [self.nlp, *inner]:
                 if isinstance(nlp, Language):
                     zones.enter_context(nlp.memory_zone())  # or its vocabulary would keep growing
-            return pack(extract_batch(self.nlp, batch, self.settings.relations))
+            try:
+                return pack(extract_batch(self.nlp, batch, self.settings.relations))
+            except DamagedFileError as error:
+                return error
 
     def _owner(self, setting: str) -> str:
         """The component that has a setting."""

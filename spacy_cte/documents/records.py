@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..dates import resolve_dates
+from ..files import DamagedFileError
 from ..tuples import DEFAULT_EXTENSION, get_tuples
 from .batches import Batch, Part, make_batches
 from .coreference import add_coreferents
@@ -76,6 +77,8 @@ def extract_batch(nlp: Language, batch: Batch, relations: bool = False) -> list[
             else _part_records(next(docs), item, extension, relations)
             for item in batch
         ]
+    except DamagedFileError:
+        raise
     except Exception as error:
         if len(batch) == 1:
             return [set_aside(batch[0], f"{type(error).__name__}: {error}")]
