@@ -51,6 +51,14 @@ def test_convert_writes_a_docbin_and_names_the_kinds(tmp_path):
     assert len(DocBin().from_disk(tmp_path / "out.spacy")) == 3
 
 
+def test_convert_never_writes_over_the_text_of_brat_labels(tmp_path):
+    (tmp_path / "a.txt").write_text("Bo ran.")
+    (tmp_path / "a.ann").write_text("T1\tRelation 3 6\tran\nE1\tRelation:T1")
+    for source in (tmp_path, tmp_path / "a.ann"):
+        result = CliRunner().invoke(app, ["convert", str(source), "-o", str(tmp_path / "a.txt")])
+        assert "also an input" in str(result.exception)
+
+
 def test_only_a_word_that_nearly_always_opens_the_new_kind_is_a_cue(blank):
     labels = "Bo ran for fear, due to ice, for Al.\n"
     labels += "  Bo | ran | | causal: for fear | causal: due to ice | X: for Al"

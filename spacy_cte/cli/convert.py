@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..corpus.docs import write_docs
-from ..corpus.user_labels import read_user_labels
+from ..corpus.user_labels import label_files, read_user_labels
 from ..files import protect_inputs, replace_when_done
 from ..tuples import get_tuples
 
@@ -19,7 +19,7 @@ def convert(
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="A .spacy file.")],
 ) -> None:
     """Convert tuple labels to a DocBin, for training and scoring."""
-    protect_inputs(output, inputs)
+    protect_inputs(output, (file for path in inputs for file in label_files(path)))
     docs = [doc for path in inputs for doc in read_user_labels(path)]
     tuples = [item for doc in docs for item in get_tuples(doc)]
     if not tuples:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import spacy
 import typer
 
+from ..corpus.phrase_sources import list_text_files
 from ..files import protect_inputs, read_named_text
 from ..relations.sentences import Sentence
 from ..training.relations.files import write_sentences
@@ -38,11 +40,8 @@ def silver(
     model: ModelOption = "en_cte",
 ) -> None:
     """Make pre-training instances for relations from raw text, with the pipeline's parser."""
-    files = [sorted(path.rglob("*.txt")) if path.is_dir() else [path] for path in domains]
-    for path, own in zip(domains, files, strict=True):
-        if not own:
-            raise ValueError(f"{path} holds no .txt file.")
-        protect_inputs(output, own)
+    files = [list_text_files([path], [".txt"]) for path in domains]
+    protect_inputs(output, chain.from_iterable(files))
     labeller = Labeller(kind, labels.replace(",", " ").split(), per_sentence, seed)
     texts = [shuffled_sentences(map(read_named_text, own), seed) for own in files]
     nlp, counts = spacy.load(model), Counter[int]()

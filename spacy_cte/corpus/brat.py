@@ -66,10 +66,14 @@ def read_brat(path: Path) -> list[BratDocument]:
 
     Notes and normalizations are skipped. Every id that is referred to exists.
     """
+    return [_read_document(file) for file in annotation_files(path)]
+
+
+def annotation_files(path: Path) -> list[Path]:
     files = sorted(path.rglob("[!.]*.ann")) if path.is_dir() else [path]
     if not files:
         raise ValueError(f"{path} holds no .ann file.")
-    return [_read_document(file) for file in files]
+    return files
 
 
 def _read_document(path: Path) -> BratDocument:

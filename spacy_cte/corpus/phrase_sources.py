@@ -1,24 +1,24 @@
 """The texts that are mined, and the names that guide the mining."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from ..knowledge.names import name_key, without_qualifier
 from ..knowledge.store import Store
 from .raw import read_documents
 
-SUFFIXES = (".txt", ".md")
 
-
-def list_text_files(inputs: Iterable[Path]) -> list[Path]:
+def list_text_files(
+    inputs: Iterable[Path], suffixes: Sequence[str] = (".txt", ".md")
+) -> list[Path]:
     """Each file once; of a folder, the text files at any depth that are not hidden."""
     files = []
     for path in inputs:
         found = [path]
         if path.is_dir():
-            found = [file for file in _visible_files(path) if file.suffix.lower() in SUFFIXES]
+            found = [file for file in _visible_files(path) if file.suffix.lower() in suffixes]
         if not found:
-            raise ValueError(f"{path} holds no {' or '.join(SUFFIXES)} file.")
+            raise ValueError(f"{path} holds no {' or '.join(suffixes)} file.")
         files += found
     return list({file.resolve(): file for file in files}.values())
 

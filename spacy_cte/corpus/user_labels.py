@@ -6,7 +6,7 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from .brat import read_brat
+from .brat import annotation_files, read_brat
 from .brat_tuples import to_tuple_docs
 from .docs import read_line_format_docs
 
@@ -14,8 +14,21 @@ from .docs import read_line_format_docs
 def read_user_labels(path: Path) -> Iterator[Doc]:
     """A Doc for each sentence. A folder, an `.ann` file and the text beside one are brat."""
     nlp = spacy.blank("en")
-    if path.is_dir() or path.with_suffix(".ann").is_file():
-        for document in read_brat(path if path.is_dir() else path.with_suffix(".ann")):
+    if brat := _as_brat(path):
+        for document in read_brat(brat):
             yield from to_tuple_docs(nlp, document)
     else:
         yield from read_line_format_docs(nlp, path)
+
+
+def label_files(path: Path) -> list[Path]:
+    """Every file that `read_user_labels` reads."""
+    if brat := _as_brat(path):
+        return [file.with_suffix(x) for file in annotation_files(brat) for x in (".ann", ".txt")]
+    return [path]
+
+
+def _as_brat(path: Path) -> Path | None:
+    if path.is_dir():
+        return path
+    return path.with_suffix(".ann") if path.with_suffix(".ann").is_file() else None

@@ -8,8 +8,9 @@ from itertools import chain, groupby, islice, starmap
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
+from spacy.util import minibatch
 from tqdm import tqdm
 
 from ..files import replace_when_done
@@ -18,8 +19,6 @@ from .names import NameKind, name_key, short_names
 from .neighbours import EDGES_CONSIDERED, rank_neighbours
 from .schema import EDGE, MAX_CANDIDATES, SCHEMA, hash_key
 from .table import load_table, quantize
-
-T = TypeVar("T")
 
 _BATCH_SIZE = 1000
 _STEPS_BETWEEN_SIGNALS = 10**6  # of SQLite, whose sorts can take hours
@@ -113,14 +112,9 @@ def build_kb(entities: Iterable[Entity], path: str | Path) -> BuildReport:
     return report
 
 
-def _batches(items: Iterable[T]) -> Iterator[list[T]]:
-    iterator = iter(items)
-    return iter(lambda: list(islice(iterator, _BATCH_SIZE)), [])
-
-
 def _stage(db: sqlite3.Connection, entities: Iterable[Entity]) -> None:
     key_of = lru_cache(2**14)(hash_key)
-    for batch in _batches(entities):
+    for batch in minibatch(entities, _BATCH_SIZE):
         records, edges = [], []
         for id_, label, description, aliases, pairs, sitelinks, is_property in batch:
             key, flags = key_of(id_), _PROPERTY * is_property
@@ -142,7 +136,7 @@ def _write_nodes(db: sqlite3.Connection) -> BuildReport:
     total = db.execute(_FIND_NAMED + " ORDER BY key").rowcount
     n_properties = n_edges = 0
     nodes = tqdm(_merged_nodes(db), "Indexing", total, unit=" entities", disable=None)
-    for batch in _batches(nodes):
+    for batch in minibatch(nodes, _BATCH_SIZE):
         # A property's description is advice to editors, so its label alone is embedded.
         texts = [n.label if n.flags & _PROPERTY else f"{n.label} {n.description}" for n in batch]
         rows = (

@@ -10,6 +10,8 @@ from urllib.parse import quote
 
 from tqdm import tqdm
 
+from ...batching import bounded_batches
+
 FORMAT_VERSION = 1
 MAX_BATCH = 50  # the services' limit on titles or ids in a request
 _MAX_QUERY = 6000  # characters of a batch in a URL; servers refuse URLs past about 8,000
@@ -47,7 +49,7 @@ class Cache:
         }
         unknown = [key for key, row in rows.items() if row is None]
         with tqdm(desc=topic, total=len(unknown), disable=None if unknown else True) as progress:
-            for batch in _batches(unknown, batch_size):
+            for batch in bounded_batches(unknown, _url_length, _MAX_QUERY, batch_size):
                 fresh = {key: (json.dumps(answer),) for key, answer in ask(batch).items()}
                 with self._database:
                     self._database.executemany(
@@ -87,15 +89,5 @@ def open_cache(path: Path) -> Iterator[Cache]:
         raise OSError(f"{path} cannot serve as the cache: {cause}. Name another.") from None
 
 
-def _batches(keys: list[str], size: int) -> Iterator[list[str]]:
-    batch: list[str] = []
-    length = 0
-    for key in keys:
-        cost = len(quote(f"{key}|", safe=""))
-        if batch and (len(batch) == size or length + cost > _MAX_QUERY):
-            yield batch
-            batch, length = [], 0
-        batch.append(key)
-        length += cost
-    if batch:
-        yield batch
+def _url_length(key: str) -> int:
+    return len(quote(f"{key}|", safe=""))
