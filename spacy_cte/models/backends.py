@@ -14,7 +14,7 @@ from .pytorch import import_torch_module, require_train_extra
 
 # In an exported pipeline's meta: the factory and model that each component had before.
 _TORCH_COMPONENTS = "torch_components"
-_NETWORKS = ("spacy_cte.PredicateNetwork.v1", "spacy_cte.ArgumentNetwork.v1")
+_NETWORKS = [f"spacy_cte.{name}Network.v1" for name in ("Parser", "Predicate", "Argument")]
 # Shows the quantizer which of a network's channels take large values.
 SAMPLE_TEXT = """
 The orchard, planted in 1921 by a retired judge, supplies apples, pears and cider to 40 shops.
@@ -37,7 +37,7 @@ def to_onnx(nlp: Language) -> Language:
         if "model" in settings:
             exported = _onnx_config(settings, encoder.model.get_dim("nO"))
             if settings["factory"] == "transformer":
-                components[name] = {"factory": "tok2vec", "model": exported["model"]}
+                components[name] = {"factory": "cte_encoder", "model": exported["model"]}
                 originals[name] = settings
             else:
                 components[name], originals[name] = exported, {"model": settings["model"]}

@@ -67,6 +67,22 @@ def initialize_sublayer(model: Model, X: Any = None, Y: Any = None) -> None:
     model.layers[0].initialize(X=X)
 
 
+def pad(arrays: Sequence[numpy.ndarray], filler: int) -> numpy.ndarray:
+    shape = (len(arrays), max(map(len, arrays)), *arrays[0].shape[1:])
+    padded = numpy.full(shape, filler, dtype=arrays[0].dtype)
+    for row, array in zip(padded, arrays, strict=True):
+        row[: len(array)] = array
+    return padded
+
+
+def padded_batch(sequences: Sequence[numpy.ndarray], **inputs: numpy.ndarray) -> Batch:
+    """For a network that reads `positions`: each sequence's words as places among the rows."""
+    tokens = pad(sequences, -1)
+    rows = numpy.unique(tokens[tokens >= 0])
+    positions = numpy.where(tokens >= 0, rows.searchsorted(tokens), -1)
+    return Batch(rows, {"positions": positions, **inputs})
+
+
 def split_by_doc(rows: Any, docs: Sequence[Doc]) -> list[Any]:
     return [rows[start:end] for start, end in pairwise(doc_starts(docs))]
 

@@ -14,6 +14,13 @@ SpanGetter = Callable[[Iterable[Doc]], list[list[Span]]]
 _QUOTE_MARK = StringStore().add(">")
 
 
+def sentence_bounds(doc: Doc) -> list[tuple[int, int]]:
+    """Each sentence's first token and its end, also where `doc.sents` would find none."""
+    flags = doc.to_array(SENT_START).tolist()
+    starts = [index for index, flag in enumerate(flags) if flag == 1 or not index]
+    return list(pairwise([*starts, len(doc)]))
+
+
 def sentence_words(doc: Doc) -> list[numpy.ndarray]:
     """The indices of each sentence's tokens, without whitespace and the `>` of quoted lines."""
     if not len(doc):

@@ -51,6 +51,12 @@ def build_embedded_encoder(name: str, get_spans: SpanGetter) -> FeatureLayer:
     return chain(encoder, split_trf_batch(), trfs2arrays(reduce_mean(), 1.0))
 
 
+@registry.architectures("spacy_cte.ParserNetwork.v1")
+def build_parser_network(width: int = 128, n_heads: int = 4, dropout: float = 0.1) -> Network:
+    network = import_torch_module("parser").ParserNetwork
+    return _wrap(partial(network, width=width, n_heads=n_heads, dropout=dropout), {})
+
+
 @registry.architectures("spacy_cte.PredicateNetwork.v1")
 def build_predicate_network(width: int = 256) -> Network:
     return _wrap(partial(import_torch_module("networks").PredicateNetwork, width=width), {})

@@ -16,20 +16,20 @@ from spacy.vocab import Vocab
 
 from ..annotation import OWN_CONVENTION, get_annotation
 from ..drafts import ARGUMENT, FIELD_LABELS, RELATION, SUBJECT, Draft, Evidence
-from ..models.heads import Arrays, Batch, Head, doc_starts
+from ..models.heads import Arrays, Batch, Head, doc_starts, pad, padded_batch
 from ..scoring.scorer import Scorer
 from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
 from .choices import keep_choices
 from .confidence import confidence
 from .contexts import Context, awaited_verb, find_contexts
 from .decoding import decode
-from .defaults import PREDICATES_KEY, default_model
 from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
 from .guards import apply_guards, reads_as_negative
-from .head_pipe import HeadPipe, partial_cross_entropy, softmax
+from .head_pipe import default_model, partial_cross_entropy, softmax
 from .items import join_items
 from .linker import LINKS_KEY
 from .lists import LIST_TAGS, ListTags, split_lists
+from .stage import PREDICATES_KEY, Stage
 from .tagging import FLAG_SLICES, N_FLAGS, TagSet
 
 _MAX_FRAMES = 16  # of one sentence in a call; bounds the memory that a run-on takes
@@ -37,7 +37,7 @@ _AWAITED_SCORE = 0.9  # stage one does not see that a lead-in calls for a verb
 _FLAG_WEIGHT = 2.0  # a frame has many tags but one value for each flag
 
 
-class ArgumentTagger(HeadPipe):
+class ArgumentTagger(Stage):
     def __init__(
         self,
         vocab: Vocab,
@@ -152,7 +152,7 @@ class ArgumentTagger(HeadPipe):
         starts = doc_starts([example.predicted for example in examples])
         calls, remaining = self._calls(frames), iter(allowed)
         targets = [zip(*(next(remaining) for _ in call), strict=True) for call in calls]
-        padded = [tuple(_pad(arrays, True) for arrays in target) for target in targets]
+        padded = [tuple(pad(arrays, True) for arrays in target) for target in targets]
         return [_to_batch(call, starts) for call in calls], padded
 
     def output_loss(self, scores: Arrays, allowed: Arrays) -> tuple[float, Arrays]:
@@ -228,22 +228,12 @@ def _context_id(frame: Frame) -> tuple[int, Context]:
     return frame.doc, frame.context
 
 
-def _pad(arrays: Sequence[numpy.ndarray], filler: int) -> numpy.ndarray:
-    shape = (len(arrays), max(map(len, arrays)), *arrays[0].shape[1:])
-    padded = numpy.full(shape, filler, dtype=arrays[0].dtype)
-    for row, array in zip(padded, arrays, strict=True):
-        row[: len(array)] = array
-    return padded
-
-
 def _to_batch(frames: list[Frame], starts: list[int]) -> Batch:
-    tokens = _pad([frame.words + starts[frame.doc] for frame in frames], -1)
-    rows = numpy.unique(tokens[tokens >= 0])
-    positions = numpy.where(tokens >= 0, rows.searchsorted(tokens), -1)
     details = [(f.columns.start, len(f.columns), f.slot, f.convention) for f in frames]
     columns = numpy.array(details, dtype="int64").T.copy()
     names = ("starts", "lengths", "slots", "conventions")
-    return Batch(rows, {"positions": positions, **dict(zip(names, columns, strict=True))})
+    sequences = [frame.words + starts[frame.doc] for frame in frames]
+    return padded_batch(sequences, **dict(zip(names, columns, strict=True)))
 
 
 @Language.factory(

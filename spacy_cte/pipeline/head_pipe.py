@@ -1,7 +1,7 @@
-"""What the two stages share: batching, the loss, and the training step."""
+"""What the parser and the two stages share: batching, the loss, and the training step."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import numpy
 from spacy.tokens import Doc
@@ -9,12 +9,31 @@ from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import set_dropout_rate
 
-from ..annotation import N_CONVENTIONS
 from ..models.heads import Arrays, Batch, Head
-from .frames import Scheme
 from .learning import LearningPipe
+from .network_pipe import NetworkPipe
 
 T = TypeVar("T")
+
+
+def default_model(network: str) -> dict[str, Any]:
+    """A head on spaCy's small CNN, so that a component trains without a `transformer`."""
+    encoder = {
+        "@architectures": "spacy.HashEmbedCNN.v2",
+        "pretrained_vectors": None,
+        "width": 96,
+        "depth": 4,
+        "embed_size": 2000,
+        "window_size": 1,
+        "maxout_pieces": 3,
+        "subword_features": True,
+    }
+    return {
+        "@architectures": "spacy_cte.Head.v1",
+        "tok2vec": encoder,
+        "features": {"@architectures": "spacy_cte.WordShape.v1"},
+        "network": {"@architectures": network},
+    }
 
 
 def softmax(logits: numpy.ndarray) -> numpy.ndarray:
@@ -35,22 +54,13 @@ def partial_cross_entropy(
     return float(-numpy.log(numpy.maximum(mass, 1e-12)).sum()), probabilities - target
 
 
-class HeadPipe(LearningPipe):
-    """A stage whose outputs are all softmaxes. Subclasses give `make_targets`."""
+class HeadPipe(NetworkPipe, LearningPipe):
+    """A network on the encoder's vectors, whose outputs are softmaxes over their last axis."""
 
-    def __init__(
-        self, vocab: Vocab, model: Head, name: str, *, scheme: Scheme, convention: int
-    ) -> None:
-        if scheme not in get_args(Scheme):
-            raise ValueError(f'{name}: scheme must be "anchor" or "bio", not {scheme!r}.')
-        if not 0 <= convention < N_CONVENTIONS:
-            raise ValueError(
-                f"{name}: convention must be 0 to {N_CONVENTIONS - 1}, not {convention}."
-            )
+    def __init__(self, vocab: Vocab, model: Head, name: str) -> None:
         self.vocab, self.model, self.name = vocab, model, name
-        self.cfg: dict[str, Any] = {}
         # Settings stay out of `cfg`: loading overwrites that, and would undo a user's overrides.
-        self.scheme, self.convention = scheme, convention
+        self.cfg: dict[str, Any] = {}
 
     def make_targets(self, examples: Sequence[Example]) -> tuple[list[Batch], list[Arrays]]:
         """The network's calls for some examples, and the classes allowed in each output."""
@@ -107,5 +117,5 @@ class HeadPipe(LearningPipe):
     ) -> None:
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         network = self.model.get_ref("network")
-        network.attrs["sizes"] = {"n_conventions": N_CONVENTIONS, **sizes}
+        network.attrs["sizes"] = sizes
         self.model.initialize(X=([Doc(self.vocab, words=["word"])], []))

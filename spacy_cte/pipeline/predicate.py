@@ -13,15 +13,15 @@ from spacy.vocab import Vocab
 from ..annotation import OWN_CONVENTION, Annotation, get_annotation
 from ..models.heads import Arrays, Batch, Head, doc_starts, split_by_doc
 from ..models.spans import sentence_words
-from .defaults import PREDICATES_KEY, default_model
 from .frames import N_SLOTS, Scheme, gold_tuples, predicate_span
-from .head_pipe import HeadPipe, softmax
+from .head_pipe import default_model, softmax
+from .stage import PREDICATES_KEY, Stage
 
 _BEGIN, _INSIDE = 1, 2
 Found = Iterator[tuple[int, int, float]]  # start, end, probability
 
 
-class PredicateFinder(HeadPipe):
+class PredicateFinder(Stage):
     """Writes one span for each expected tuple, with probabilities in `attrs["scores"]`.
 
     A word's class is the number of tuples that it anchors or, with the BIO scheme, its tag.

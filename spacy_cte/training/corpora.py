@@ -21,22 +21,33 @@ _PIECE = re.compile(r"[a-zA-Z]{1,10}|\d{1,3}|\S")
 
 @registry.readers("spacy_cte.Mixture.v1")
 def make_mixture(
-    folder: Path, shares: dict[str, float], cues: dict[str, list[str]] | None = None
+    folder: Path,
+    shares: dict[str, float],
+    cues: dict[str, list[str]] | None = None,
+    parsed_only: bool = False,
 ) -> Callable[[Language], Iterator[Example]]:
     """Reads `<name>.spacy` for each name. A share of 2 is a corpus twice; 0.1, its first tenth.
 
     A corpus loses the Docs in which a further argument opens with one of its `cues`.
     """
-    return partial(_read_mixture, folder=Path(folder), shares=shares, cues=cues or {})
+    return partial(
+        _read_mixture, folder=Path(folder), shares=shares, cues=cues or {}, parsed_only=parsed_only
+    )
 
 
 def _read_mixture(
-    nlp: Language, folder: Path, shares: dict[str, float], cues: dict[str, list[str]]
+    nlp: Language,
+    folder: Path,
+    shares: dict[str, float],
+    cues: dict[str, list[str]],
+    parsed_only: bool,
 ) -> Iterator[Example]:
     for name, share in shares.items():
         if not share:
             continue
         stored = DocBin().from_disk(folder / f"{name}.spacy")
+        if parsed_only:
+            stored = DocBin(docs=(d for d in stored.get_docs(nlp.vocab) if d.has_annotation("DEP")))
         wanted = round(share * len(stored))
         docs = islice(stored.get_docs(nlp.vocab), wanted)
         kept = (doc for doc in docs if name not in cues or not _has_cue(doc, cues[name]))

@@ -4,6 +4,35 @@ import torch
 from torch import Tensor, nn
 
 _HIDDEN = -1e4  # a score that softmax turns into zero, also in half precision
+_TIE_BREAK = 1e-6
+_MAX_NEIGHBOUR_DISTANCE = 8
+
+
+def hide(mask: Tensor) -> Tensor:
+    """What to add to scores. ONNX Runtime adds much faster than it selects."""
+    return (~mask).float() * _HIDDEN
+
+
+def slices(tensor: Tensor, n: int, dim: int = -1) -> list[Tensor]:
+    """As `chunk`, whose export copies every part twice."""
+    size = tensor.shape[dim] // n
+    return [tensor.narrow(dim, index * size, size) for index in range(n)]
+
+
+def clip_distance(distance: Tensor, limit: int) -> Tensor:
+    """As an index from 0 to twice the limit."""
+    return distance.clamp(-limit, limit) + limit
+
+
+class NeighbourBias(nn.Embedding):
+    """Each head's learned liking for words at each distance."""
+
+    def __init__(self, n_heads: int) -> None:
+        super().__init__(2 * _MAX_NEIGHBOUR_DISTANCE + 1, n_heads)
+
+    def forward(self, input: Tensor) -> Tensor:
+        """From distances, (seq_len, seq_len), to (n_heads, seq_len, seq_len)."""
+        return super().forward(clip_distance(input, _MAX_NEIGHBOUR_DISTANCE)).permute(2, 0, 1)
 
 
 def dominant_queries(scores: Tensor, mask: Tensor, key_mask: Tensor, factor: float) -> Tensor:
@@ -14,15 +43,14 @@ def dominant_queries(scores: Tensor, mask: Tensor, key_mask: Tensor, factor: flo
     scores: (n_frames, n_heads, seq_len, seq_len); mask, key_mask: (n_frames, seq_len).
     Returns booleans, (n_frames, n_heads, seq_len).
     """
-    keys = key_mask[:, None, None, :]
-    mean = (scores * keys).sum(-1) / keys.sum(-1)
-    sparsity = scores.masked_fill(~keys, _HIDDEN).amax(-1) - mean
+    keys = key_mask.float()
+    mean = (scores * (keys / keys.sum(-1, keepdim=True))[:, None, None, :]).sum(-1)
+    sparsity = (scores + hide(key_mask)[:, None, None, :]).amax(-1) - mean
     position = torch.arange(mask.shape[1], device=mask.device)
-    own, other = sparsity[..., :, None], sparsity[..., None, :]
-    # Ranks by comparison, not by sorting: the order of ties is then the same on every backend.
-    beats = (other > own) | ((other == own) & (position[None, :] < position[:, None]))
-    rank = (beats & mask[:, None, None, :]).sum(-1)
-    limit = (factor * mask.sum(-1).float().log()).ceil().clamp(min=1)
+    sparsity = sparsity + (hide(mask) - _TIE_BREAK * position)[:, None]
+    # Ranks by comparison, since the limit differs between the rows of a padded batch.
+    rank = (sparsity[..., None, :] > sparsity[..., :, None]).float().sum(-1)
+    limit = (factor * mask.float().sum(-1).log()).ceil().clamp(min=1)
     return rank < limit[:, None, None]
 
 
@@ -52,15 +80,15 @@ class Attention(nn.Module):
         self, states: Tensor, mask: Tensor, key_mask: Tensor, bias: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """The weights, (n_frames, n_heads, seq_len, seq_len), and the values that they mix."""
-        projected = self.project(states).unflatten(-1, (3, self.n_heads, -1))
-        queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind(0)
-        scores = (queries @ keys.transpose(-1, -2)).float() * queries.shape[-1] ** -0.5
+        projected = self.project(states).unflatten(-1, (3 * self.n_heads, -1)).transpose(1, 2)
+        queries, keys, values = slices(projected, 3, dim=1)
+        scores = (queries @ keys.mT).float() * queries.shape[-1] ** -0.5
         if bias is not None:
             scores = scores + bias
         if self.sampling_factor is not None:
             dominant = dominant_queries(scores.detach(), mask, key_mask, self.sampling_factor)
             scores = scores * dominant[..., None]  # equal scores give the mean value
-        return scores.masked_fill(~key_mask[:, None, None, :], _HIDDEN).softmax(-1), values
+        return (scores + hide(key_mask)[:, None, None, :]).softmax(-1), values
 
 
 class Block(nn.Module):

@@ -5,12 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from ..side_inputs import LINKS, PHRASES, empty_graphs
-from .attention import Attention, Block
+from .attention import Attention, Block, NeighbourBias, clip_distance, slices
 from .exportable import ExampleInputs
 from .features import MakeFeature, PooledPhrase, masked_mean
 
 _MAX_DISTANCE = 32
-_MAX_NEIGHBOUR_DISTANCE = 8
 
 
 def _embedding(n_rows: int, width: int, scale: float = 0.1) -> nn.Embedding:
@@ -79,7 +78,7 @@ class ArgumentNetwork(nn.Module):
         self.slot = _embedding(n_slots, width, scale=0.3)
         self.convention = _embedding(n_conventions, width)
         if n_word_blocks:
-            self.neighbour = _embedding(2 * _MAX_NEIGHBOUR_DISTANCE + 1, n_heads, scale=1.0)
+            self.neighbour = NeighbourBias(n_heads)
         self.word_blocks = nn.ModuleList(
             Block(Attention(width, n_heads), width, dropout) for _ in range(n_word_blocks)
         )
@@ -146,17 +145,15 @@ class ArgumentNetwork(nn.Module):
         is_marked = (distance >= 0) & (distance < lengths[:, None])
         # What does not depend on the predicate is computed once a word.
         projected = nn.functional.embedding(positions.clamp(min=0), self.project(words).float())
-        as_word, as_predicate = projected.chunk(2, -1)
-        word, word_factor = as_word.chunk(2, -1)
-        marked = is_marked[:, None].float() / lengths[:, None, None] @ as_predicate
-        predicate, predicate_factor = marked.chunk(2, -1)
+        marked = is_marked[:, None].float() / lengths[:, None, None] @ projected
+        word, word_factor, _, _ = slices(projected, 4)
+        _, _, predicate, predicate_factor = slices(marked, 4)
         frame = predicate + (self.slot(slots) + self.convention(conventions))[:, None]
         states = word + word_factor * predicate_factor + frame
-        states = states + self.distance(_clip(distance, _MAX_DISTANCE))
+        states = states + self.distance(clip_distance(distance, _MAX_DISTANCE))
 
         if self.word_blocks:
-            offsets = _clip(column[None, :] - column[:, None], _MAX_NEIGHBOUR_DISTANCE)
-            bias = self.neighbour(offsets).permute(2, 0, 1)
+            bias = self.neighbour(column[None, :] - column[:, None])
             for block in self.word_blocks:
                 states = block(states, mask, mask, bias)
         relation = self.relation(states)
@@ -172,7 +169,3 @@ class ArgumentNetwork(nn.Module):
         flags = self.flags(torch.cat([masked_mean(states, m) for m in (is_marked, keys)], -1))
         outputs = (self.tags(states), self.list_tags(states), relation, flags)
         return outputs if loss is None else (*outputs, loss)
-
-
-def _clip(distance: Tensor, limit: int) -> Tensor:
-    return distance.clamp(-limit, limit) + limit

@@ -1,0 +1,142 @@
+"""`cte_parser`: a dependency parser that keeps the sentence boundaries it is given."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy
+from spacy.attrs import DEP, HEAD
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_get_examples
+from spacy.vocab import Vocab
+
+from ..models.heads import Arrays, Batch, Head, doc_starts, pad, padded_batch
+from ..models.spans import sentence_bounds, sentence_words
+from .head_pipe import HeadPipe, default_model
+from .trees import best_tree
+
+ROOT, UNSPECIFIED = "ROOT", "dep"
+MAX_WORDS = 256  # of one tree; a longer sentence is parsed in parts, which hang on the first
+
+Arcs = dict[int, tuple[int, int | None]]  # by token: its head, and the number of its label
+
+
+class Parser(HeadPipe):
+    def __init__(self, vocab: Vocab, model: Head, name: str, *, scorer: Callable | None) -> None:
+        super().__init__(vocab, model, name)
+        self.cfg["labels"] = []
+        self.scorer = scorer
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (ROOT, *self.cfg["labels"])
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        validate_get_examples(get_examples, "Parser.initialize")
+        seen = {token.dep_ for example in get_examples() for token in example.reference}
+        self.cfg["labels"] = sorted(seen - {"", ROOT} | {UNSPECIFIED})
+        self._initialize_model(get_examples, n_labels=len(self.cfg["labels"]))
+
+    def predict(self, docs: Iterable[Doc]) -> list[numpy.ndarray]:
+        """For each Doc its `HEAD` and `DEP` columns, as `Doc.from_array` takes them."""
+        docs = list(docs)
+        calls = list(self._pack(_parts(docs), lambda part: (1, len(part[1]))))
+        outputs = self._run(docs, _to_batches(calls, docs))
+        add = self.vocab.strings.add
+        ids = [add(label) for label in self.cfg["labels"]]
+        found: list[dict[int, tuple[int, int]]] = [{} for _ in docs]
+        for parts, (arcs, labels) in zip(calls, outputs, strict=True):
+            for (doc, words), scores, best in zip(parts, arcs, labels.argmax(-1).tolist()):
+                tokens = words.tolist()
+                heads = best_tree(scores[: len(tokens), : len(tokens)])
+                found[doc] |= {t: (tokens[h], ids[b]) for t, h, b in zip(tokens, heads, best)}
+        return [_columns(doc, arcs, add(ROOT), add(UNSPECIFIED)) for doc, arcs in zip(docs, found)]
+
+    def set_annotations(self, docs: Iterable[Doc], columns: Sequence[numpy.ndarray]) -> None:
+        for doc, array in zip(docs, columns, strict=True):
+            doc.from_array([HEAD, DEP], array)
+
+    def make_targets(self, examples: Sequence[Example]) -> tuple[list[Batch], list[Arrays]]:
+        docs = [example.predicted for example in examples]
+        gold = {
+            number: example.get_aligned_parse(projectivize=False)
+            for number, example in enumerate(examples)
+            if example.reference.has_annotation("DEP")
+        }
+        parsed = (part for part in _parts(docs) if part[0] in gold)
+        calls = list(self._pack(parsed, lambda part: (1, len(part[1]))))
+        classes = {label: number for number, label in enumerate(self.cfg["labels"])}
+        targets = []
+        for parts in calls:
+            columns, labels = [], []
+            for doc, words in parts:
+                heads, deps = gold[doc]
+                column_of = {token: column for column, token in enumerate(words.tolist())}
+                columns.append([column_of.get(heads[t], -1) if deps[t] else -1 for t in column_of])
+                labels.append([classes.get(deps[token], -1) for token in column_of])
+            longest = max(map(len, columns))
+            targets.append((_allowed(columns, longest), _allowed(labels, len(classes))))
+        return _to_batches(calls, docs), targets
+
+
+def _parts(docs: Sequence[Doc]) -> Iterator[tuple[int, numpy.ndarray]]:
+    """The number of a Doc, and the words of one tree in it."""
+    for number, doc in enumerate(docs):
+        for words in sentence_words(doc):
+            n_parts = -(-len(words) // MAX_WORDS)
+            for start, end in pairwise(len(words) * i // n_parts for i in range(n_parts + 1)):
+                yield number, words[start:end]
+
+
+def _to_batches(calls: list[list[tuple[int, numpy.ndarray]]], docs: Sequence[Doc]) -> list[Batch]:
+    starts = doc_starts(docs)
+    return [padded_batch([words + starts[doc] for doc, words in parts]) for parts in calls]
+
+
+def _allowed(gold: list[list[int]], n_classes: int) -> numpy.ndarray:
+    """Where the class is -1, unknown, any is allowed."""
+    classes = pad([numpy.array(row) for row in gold], -1)[..., None]
+    return (classes == numpy.arange(n_classes)) | (classes < 0)
+
+
+def _columns(doc: Doc, arcs: dict[int, tuple[int, int]], root: int, loose: int) -> numpy.ndarray:
+    """Whitespace hangs on the token before it, so that each sentence is one tree."""
+    heads, labels = [], []
+    for start, end in sentence_bounds(doc):
+        first_root = None
+        for token in range(start, end):
+            if token in arcs:
+                head, label = arcs[token]
+            elif token > start:
+                head, label = token - 1, loose
+            else:
+                head, label = next((i for i in range(start, end) if i in arcs), token), loose
+            if head == token:
+                head, label = (token, root) if first_root is None else (first_root, loose)
+                first_root = head
+            heads.append((head - token) % 2**64)
+            labels.append(label)
+    return numpy.array([heads, labels], dtype="uint64").T
+
+
+@Language.factory(
+    "cte_parser",
+    requires=["doc.sents"],
+    assigns=["token.dep", "token.head"],
+    default_config={
+        "model": default_model("spacy_cte.ParserNetwork.v1"),
+        "scorer": {"@scorers": "spacy.parser_scorer.v1"},
+    },
+    default_score_weights={
+        "dep_uas": 0.5,
+        "dep_las": 0.5,
+        "dep_las_per_type": None,
+        "sents_p": None,
+        "sents_r": None,
+        "sents_f": None,
+    },
+)
+def make_parser(nlp: Language, name: str, model: Head, scorer: Callable | None) -> Parser:
+    return Parser(nlp.vocab, model, name, scorer=scorer)
