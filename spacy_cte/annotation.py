@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 
 from .claims import Claim
 from .tuples import DEFAULT_EXTENSION, get_tuples
+from .versions import refuse_newer
 
 # "predicates": unlabelled words may be predicates. "kinds": an object or argument may hide a
 # constraint. "lists": tuples that share a predicate follow no rule and are merged.
@@ -37,5 +38,6 @@ def get_annotation(doc: Doc, extension: str = DEFAULT_EXTENSION) -> Annotation |
     data = doc.user_data.get(_KEY)
     if data is None:
         return Annotation() if get_tuples(doc, extension) else None
+    refuse_newer("The Doc's annotation", data["version"], _VERSION)
     claims = data["claims"] and tuple(Claim(**claim) for claim in data["claims"])
     return Annotation(data["convention"], tuple(data["silent"]), claims)

@@ -98,7 +98,7 @@ def test_lines_that_belong_together(nlp, text):
 
 def test_the_marks_of_quoted_lines_are_no_words(nlp):
     doc = nlp("> We will not\n> pay > 5.")
-    assert [doc[i].text for i in sentence_words(doc)[0].tolist()] == "We will not pay > 5 .".split()
+    assert [doc[i].text for i in sentence_words(doc)[0]] == "We will not pay > 5 .".split()
 
 
 def test_a_long_sentence_stays_whole(nlp):

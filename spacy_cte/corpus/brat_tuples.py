@@ -45,7 +45,7 @@ def to_tuple_docs(nlp: Language, document: BratDocument) -> Iterator[Doc]:
     _join_sentences(doc, drafts.values())
     unplaced = set(drafts)
     for context in find_contexts(doc):
-        words = set(context.words.tolist())
+        words = set(context.words)
         own = {
             number: cut
             for number, draft in chain.from_iterable(by_anchor.get(word, ()) for word in words)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, count, pairwise
 from typing import Any
 
 import numpy
@@ -75,12 +75,13 @@ def pad(arrays: Sequence[numpy.ndarray], filler: int) -> numpy.ndarray:
     return padded
 
 
-def padded_batch(sequences: Sequence[numpy.ndarray], **inputs: numpy.ndarray) -> Batch:
+def padded_batch(sequences: Sequence[list[int]], **inputs: numpy.ndarray) -> Batch:
     """For a network that reads `positions`: each sequence's words as places among the rows."""
-    tokens = pad(sequences, -1)
-    rows = numpy.unique(tokens[tokens >= 0])
-    positions = numpy.where(tokens >= 0, rows.searchsorted(tokens), -1)
-    return Batch(rows, {"positions": positions, **inputs})
+    rows = sorted(set(chain(*sequences)))
+    place_of = dict(zip(rows, count()))
+    longest = max(map(len, sequences))
+    positions = [[*map(place_of.get, words), *[-1] * (longest - len(words))] for words in sequences]
+    return Batch(numpy.array(rows), {"positions": numpy.array(positions), **inputs})
 
 
 def split_by_doc(rows: Any, docs: Sequence[Doc]) -> list[Any]:
@@ -116,6 +117,11 @@ def _initialize(model: Head, X: tuple[list[Doc], list[Batch]], Y: Any = None) ->
     network.initialize()
 
 
+def _join(arrays: list[Any], xp: Any) -> Any:
+    filled = [array for array in arrays if len(array)]  # an empty Doc's may have no width
+    return filled[0] if len(filled) == 1 else xp.concatenate(filled)  # a long Doc's is not copied
+
+
 def _forward(
     model: Head, inputs: tuple[list[Doc], list[Batch]], is_train: bool
 ) -> tuple[list[Arrays], Callable]:
@@ -123,23 +129,21 @@ def _forward(
     *layers, network = model.layers
     xp = model.ops.xp
     features, feature_backprops = zip(*(layer(docs, is_train) for layer in layers), strict=True)
-    # Listeners give an empty Doc a width of zero.
-    columns = [xp.concatenate([a for a in arrays if len(a)]) for arrays in features]
-    if not columns[0].any() and any(token.is_alpha for doc in docs for token in doc):
+    columns = [_join(arrays, xp) for arrays in features]
+    if not columns[0][:, 0].any() and any(token.is_alpha for doc in docs for token in doc):
         # A listener gives zeros when its encoder has not run, which would mean no tuples.
         raise ValueError("The Docs have no vectors. Keep the transformer component enabled.")
-    vectors = xp.concatenate(columns, axis=1)
     side = SideInputs(docs, network.attrs["side_inputs"])
-    calls = [
-        network({"words": vectors[batch.rows], **batch.inputs, **side.select(batch.rows)}, is_train)
-        for batch in batches
-    ]
+    calls = []
+    for batch in batches:
+        words = xp.concatenate([column[batch.rows] for column in columns], axis=1)
+        calls.append(network({"words": words, **batch.inputs, **side.select(batch.rows)}, is_train))
 
     def backprop(d_outputs: list[Arrays]) -> None:
-        d_vectors = xp.zeros_like(vectors)
+        column_ends = list(accumulate(column.shape[1] for column in columns))
+        d_vectors = model.ops.alloc2f(len(columns[0]), column_ends.pop())
         for batch, (_, backprop_call), d_output in zip(batches, calls, d_outputs, strict=True):
             d_vectors[batch.rows] += backprop_call(d_output)
-        column_ends = numpy.cumsum([column.shape[1] for column in columns])[:-1].tolist()
         # Also without batches: the encoder updates only when its last listener calls back.
         for d_column, callback in zip(
             xp.split(d_vectors, column_ends, axis=1), feature_backprops, strict=True

@@ -7,13 +7,16 @@ from typing import Any, Self
 import numpy
 import srsly
 from spacy.tokens import Doc, Span
-from spacy.util import registry
+from spacy.util import minibatch, registry
 from thinc.api import Model, Shim
 
+from ..versions import refuse_newer
 from .heads import Arrays, FeatureLayer, Network
 from .spans import SpanGetter
 
 FORMAT_VERSION = 1
+_WINDOWS = 64
+_SLOWER_FUSED = ["SkipLayerNormFusion"]  # its kernel takes eight times as long as the two it fuses
 
 
 class OnnxShim(Shim):
@@ -41,7 +44,9 @@ class OnnxShim(Shim):
         # One sentence gains little from threads, and they would fight with `n_process`.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3  # errors only; its warnings are notes of the optimiser
-        return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(
+            self.graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+        )
 
     @cached_property
     def input_names(self) -> list[str]:
@@ -77,8 +82,7 @@ class OnnxShim(Shim):
 
     def from_bytes(self, data: bytes) -> Self:
         message: Any = srsly.msgpack_loads(data)
-        if (version := message.pop("version")) > FORMAT_VERSION:
-            raise ValueError(f"These weights are in format {version}. Upgrade en-cte to read them.")
+        refuse_newer("The network", message.pop("version"), FORMAT_VERSION)
         self.fill(message.pop("graph"), message)
         return self
 
@@ -109,18 +113,21 @@ def _run(model: Network, inputs: dict[str, Any], is_train: bool) -> tuple[Arrays
 
 def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
     shim: Any = model.shims[0]
-    tensors = []
-    for doc, windows in zip(docs, model.attrs["get_spans"](docs), strict=True):
-        sums = numpy.zeros((len(doc), model.get_dim("nO")), dtype="float32")
-        counts = numpy.zeros((len(doc), 1), dtype="float32")
-        for window in windows:
-            pieces = shim.tokenizer.encode(window.text)
-            (states,), _ = shim({"input_ids": numpy.array([pieces.ids], dtype="int64")}, is_train)
-            overlaps = _overlaps(window, pieces.offsets)
-            sums[window.start : window.end] += overlaps @ states[0]
-            counts[window.start : window.end] += overlaps.sum(axis=1, keepdims=True)
-        tensors.append(sums / numpy.maximum(counts, 1))
-    return tensors, _no_gradient
+    sums = [numpy.zeros((len(doc), model.get_dim("nO")), dtype="float32") for doc in docs]
+    counts = [numpy.zeros((len(doc), 1), dtype="float32") for doc in docs]
+    spans = model.attrs["get_spans"](docs)
+    # The graph empties the processor's caches, so the steps around it run many windows at a time.
+    for group in minibatch(((i, w) for i, own in enumerate(spans) for w in own), _WINDOWS):
+        pieces = [shim.tokenizer.encode(window.text) for _, window in group]
+        inputs = [{"input_ids": numpy.array([p.ids], dtype="int64")} for p in pieces]
+        outputs = [shim(ids, is_train) for ids in inputs]
+        for (doc, window), own, ((states,), _) in zip(group, pieces, outputs, strict=True):
+            overlaps = _overlaps(window, own.offsets)
+            sums[doc][window.start : window.end] += overlaps @ states[0]
+            counts[doc][window.start : window.end] += overlaps.sum(axis=1, keepdims=True)
+    for tensor, count in zip(sums, counts, strict=True):
+        tensor /= numpy.maximum(count, 1)
+    return sums, _no_gradient
 
 
 def _overlaps(window: Span, piece_offsets: list[tuple[int, int]]) -> numpy.ndarray:

@@ -5,13 +5,11 @@ from functools import partial
 from itertools import pairwise
 
 import numpy
-from spacy.attrs import IS_SPACE, ORTH, SENT_START, SPACY
-from spacy.strings import StringStore
+from spacy.attrs import IS_SPACE, SENT_START
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 
 SpanGetter = Callable[[Iterable[Doc]], list[list[Span]]]
-_QUOTE_MARK = StringStore().add(">")
 
 
 def sentence_bounds(doc: Doc) -> list[tuple[int, int]]:
@@ -21,18 +19,20 @@ def sentence_bounds(doc: Doc) -> list[tuple[int, int]]:
     return list(pairwise([*starts, len(doc)]))
 
 
-def sentence_words(doc: Doc) -> list[numpy.ndarray]:
+def sentence_words(doc: Doc) -> list[list[int]]:
     """The indices of each sentence's tokens, without whitespace and the `>` of quoted lines."""
-    if not len(doc):
-        return []
-    starts, is_space, orth, has_space = doc.to_array([SENT_START, IS_SPACE, ORTH, SPACY]).T
-    is_layout = is_space == 1
-    is_mark = (orth == _QUOTE_MARK) & (has_space == 1) & numpy.append(True, is_layout[:-1])
-    if is_mark.sum() > 1:  # a single one is rather a "greater than" after a line break
-        is_layout |= is_mark
-    words = numpy.flatnonzero(~is_layout)
-    cuts = numpy.searchsorted(words, numpy.flatnonzero(starts == 1))
-    return [sentence for sentence in numpy.split(words, cuts) if len(sentence)]
+    is_layout = doc.to_array(IS_SPACE).tolist()
+    marks = _quote_marks(doc, is_layout) if any(is_layout) else []
+    if len(marks) > 1:  # a single one is rather a "greater than" after a line break
+        for index in marks:
+            is_layout[index] = True
+    sentences = ([i for i in range(*bounds) if not is_layout[i]] for bounds in sentence_bounds(doc))
+    return [words for words in sentences if words]
+
+
+def _quote_marks(doc: Doc, is_space: list[int]) -> list[int]:
+    firsts = (index for index, flag in enumerate([True, *is_space[:-1]]) if flag)
+    return [index for index in firsts if doc[index].text_with_ws == "> "]
 
 
 @registry.misc("spacy_cte.sentence_windows.v1")
@@ -50,7 +50,7 @@ def _sentence_windows(docs: Iterable[Doc], max_bytes: int) -> list[list[Span]]:
 
 
 def _sentences(doc: Doc) -> list[Span]:
-    starts = [int(words[0]) for words in sentence_words(doc)]
+    starts = [words[0] for words in sentence_words(doc)]
     return [doc[a:b] for a, b in pairwise([0, *starts[1:], len(doc)]) if a < b]
 
 

@@ -1,17 +1,15 @@
 """`cte_argument`, stage two: the fields, constraints and flags of each predicate."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
-from operator import itemgetter
 from typing import Any
 
 import numpy
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, SpanGroup
 from spacy.training import Example, validate_get_examples
-from spacy.util import minibatch
+from spacy.util import logger, minibatch
 from spacy.vocab import Vocab
 
 from ..annotation import OWN_CONVENTION, get_annotation
@@ -19,22 +17,24 @@ from ..drafts import ARGUMENT, FIELD_LABELS, RELATION, SUBJECT, Draft, Evidence
 from ..models.heads import Arrays, Batch, Head, doc_starts, pad, padded_batch
 from ..scoring.scorer import Scorer
 from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
+from .candidates import Candidate, read_candidates
 from .choices import keep_choices
 from .confidence import confidence
-from .contexts import Context, awaited_verb, find_contexts
-from .decoding import decode
-from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
+from .contexts import Context, find_contexts
+from .decoding import decode, read_scores
+from .frames import MAX_CONTEXT, N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
 from .guards import apply_guards, reads_as_negative
-from .head_pipe import default_model, partial_cross_entropy, softmax
+from .head_pipe import default_model, partial_cross_entropy
 from .items import join_items
 from .linker import LINKS_KEY
 from .lists import LIST_TAGS, ListTags, split_lists
+from .long_lists import unfold
 from .stage import PREDICATES_KEY, Stage
 from .tagging import FLAG_SLICES, N_FLAGS, TagSet
 
 _MAX_FRAMES = 16  # of one sentence in a call; bounds the memory that a run-on takes
-_AWAITED_SCORE = 0.9  # stage one does not see that a lead-in calls for a verb
 _FLAG_WEIGHT = 2.0  # a frame has many tags but one value for each flag
+_TOO_LONG = "The sentence %r... has %d words. Each tuple draws on the %d around its predicate only."
 
 
 class ArgumentTagger(Stage):
@@ -110,20 +110,19 @@ class ArgumentTagger(Stage):
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Draft]]:
         docs = list(docs)
-        found: list[dict[Context, list[Draft]]] = [{c: [] for c in find_contexts(d)} for d in docs]
-        calls = self._calls(f for i, doc in enumerate(docs) for f in self._frames(i, doc, found[i]))
+        found: list[dict[Context, list[Draft]]] = []
+        frames: list[Frame] = []
+        for index, doc in enumerate(docs):
+            contexts, candidates = read_candidates(doc, self._predicates(doc))
+            found.append({context: [] for context in contexts})
+            frames += self._frames(index, contexts, candidates)
+        calls = self._calls(sorted(frames, key=lambda frame: len(frame.words)))  # least padding
         starts, tag_set = doc_starts(docs), TagSet(self.labels)
-        outputs = self._run(docs, [_to_batch(frames, starts) for frames in calls])
-        decoded = []
-        for frames, (tags, list_tags, _, flags) in zip(calls, outputs, strict=True):
-            probabilities = softmax(tags)
-            for i, frame in enumerate(frames):
-                scores = probabilities[i, : len(frame.words)], list_tags[i, : len(frame.words)]
-                draft, members = decode(docs[frame.doc], frame, tag_set, *scores, flags[i])
-                draft.confidence = confidence(draft.evidence, self.calibration)
-                decoded.append((frame, (draft, members)))
-        for (doc, context), group in groupby(decoded, lambda pair: _context_id(pair[0])):
-            found[doc][context] = self._finish(docs[doc], [result for _, result in group])
+        outputs = self._run(docs, [_to_batch(call, starts) for call in calls])
+        scored = zip(chain(*calls), chain.from_iterable(map(read_scores, outputs)), strict=True)
+        for (doc, context), group in groupby(scored, lambda pair: _context_id(pair[0])):
+            decoded = [decode(docs[doc], frame, tag_set, scores) for frame, scores in group]
+            found[doc][context] = self._finish(docs[doc], context, decoded)
         return list(map(join_items, docs, found))
 
     def set_annotations(self, docs: Iterable[Doc], drafts: Sequence[list[Draft]]) -> None:
@@ -164,30 +163,26 @@ class ArgumentTagger(Stage):
         d_flags = _FLAG_WEIGHT * numpy.hstack([gradient for _, gradient in flags])
         return loss + _FLAG_WEIGHT * sum(value for value, _ in flags), (*gradients, d_flags)
 
-    def _frames(self, index: int, doc: Doc, contexts: Collection[Context]) -> Iterator[Frame]:
+    def _predicates(self, doc: Doc) -> SpanGroup:
         if self.predicates_key not in doc.spans:
             raise ValueError(
                 f"{self.name} found no doc.spans[{self.predicates_key!r}]. "
                 "Put cte_predicate before it, and keep that enabled."
             )
-        spans = doc.spans[self.predicates_key]
-        anchors = [span.start if len(span) == 1 else span.root.i for span in spans]
-        scores = spans.attrs.get("scores", [1.0] * len(spans))
-        found = list(zip(anchors, scores, spans, strict=True))
-        likely = {anchor for anchor, score, _ in found if score >= _AWAITED_SCORE}
-        awaited = {i for context in contexts if (i := awaited_verb(doc, context))} - likely
-        found = [item for item in found if item[0] not in awaited]
-        found += [(verb, _AWAITED_SCORE, doc[verb : verb + 1]) for verb in awaited]
-        found.sort(key=itemgetter(0))
-        slots = Counter[tuple[Context, int]]()
-        for context, number in locate(contexts, [anchor for anchor, _, _ in found]):
-            anchor, score, span = found[number]
-            slot = slots[context, anchor]
-            slots[context, anchor] += 1
+        return doc.spans[self.predicates_key]
+
+    def _frames(
+        self, index: int, contexts: list[Context], candidates: list[Candidate]
+    ) -> Iterator[Frame]:
+        slots: dict[tuple[Context, int], int] = {}
+        for context, number in locate(contexts, [anchor for anchor, _, _ in candidates]):
+            anchor, score, marked = candidates[number]
+            slot = slots[context, anchor] = slots.get((context, anchor), -1) + 1
             at_best = confidence(Evidence(score), self.calibration)
             if at_best >= self.threshold and slot < N_SLOTS:
-                marked = range(span.start, span.end)
-                yield Frame(index, context, anchor, slot, self.convention, score, marked)
+                frame = Frame(index, context, anchor, slot, self.convention, score, marked)
+                if frame.columns:  # else the network does not see the predicate's words
+                    yield frame
 
     def _calls(self, frames: Iterable[Frame]) -> list[list[Frame]]:
         groups = (
@@ -199,8 +194,17 @@ class ArgumentTagger(Stage):
             list(chain(*call)) for call in self._pack(groups, lambda g: (len(g), len(g[0].words)))
         ]
 
-    def _finish(self, doc: Doc, decoded: list[tuple[Draft, ListTags]]) -> list[Draft]:
+    def _finish(
+        self, doc: Doc, context: Context, decoded: list[tuple[Draft, ListTags]]
+    ) -> list[Draft]:
         """The tuples of one sentence that are whole, confident and distinct."""
+        if len(context.words) > MAX_CONTEXT:
+            logger.warning(
+                _TOO_LONG, doc[context.start :][:8].text, len(context.words), MAX_CONTEXT
+            )
+        for draft, list_tags in decoded:
+            unfold(context, draft, list_tags)
+            draft.confidence = confidence(draft.evidence, self.calibration)
         apply_guards(doc, [draft for draft, _ in decoded])
         kept = [(d, tags) for d, tags in decoded if _is_whole(d) and d.confidence >= self.threshold]
         distinct: dict[Any, Draft] = {}
@@ -232,7 +236,7 @@ def _to_batch(frames: list[Frame], starts: list[int]) -> Batch:
     details = [(f.columns.start, len(f.columns), f.slot, f.convention) for f in frames]
     columns = numpy.array(details, dtype="int64").T.copy()
     names = ("starts", "lengths", "slots", "conventions")
-    sequences = [frame.words + starts[frame.doc] for frame in frames]
+    sequences = [[word + starts[frame.doc] for word in frame.words] for frame in frames]
     return padded_batch(sequences, **dict(zip(names, columns, strict=True)))
 
 

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-import numpy
 from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 
@@ -21,18 +20,21 @@ _AWAITS_VERB = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    words: numpy.ndarray  # tokens, without whitespace
+    words: list[int]  # tokens, without whitespace
     start: int  # the first token of the sentence itself; earlier ones are of lead-ins
     lead_ins: tuple[tuple[int, int], ...] = ()  # the first and last token of each, outermost first
+    hidden: tuple[list[int], ...] = ()  # members of a long list, left out of `words`
 
     @property
     def end(self) -> int:
-        return int(self.words[-1])
+        return self.words[-1]
 
 
 def awaited_verb(doc: Doc, context: Context) -> int | None:
     """After `shall not:`, the item's first word. Alone, `Smoke indoors` may pass for a heading."""
-    end = context.lead_ins[-1][1] + 1 if context.lead_ins else 0
+    if not context.lead_ins:
+        return None
+    end = context.lead_ins[-1][1] + 1
     if not _AWAITS_VERB.search(doc[max(0, end - 4) : end].text):
         return None
     item = doc[context.start : context.end + 1]
@@ -49,19 +51,19 @@ def find_contexts(doc: Doc) -> list[Context]:
     """A lead-in is read with each of its items, and alone only if it is too long for that."""
     sentences = sentence_words(doc)
     if len(sentences) < 2 or not doc.to_array(IS_SPACE).any():
-        return [Context(words, int(words[0])) for words in sentences]
+        return [Context(words, words[0]) for words in sentences]
 
     def has_subject(number: int) -> bool:
-        tokens = (doc[index] for index in sentences[number].tolist())
+        tokens = (doc[index] for index in sentences[number])
         return any(t.dep_.startswith("nsubj") and t.head.dep_ == "ROOT" for t in tokens)
 
-    chains = find_lead_ins(doc.text, [doc[int(words[0])].idx for words in sentences], has_subject)
+    chains = find_lead_ins(doc.text, [doc[words[0]].idx for words in sentences], has_subject)
     covered = set[int]()
     contexts = {}
     for number, (words, chain) in enumerate(zip(sentences, chains, strict=True)):
-        before = [sentences[lead_in][-MAX_LEAD_IN:] for lead_in in chain]
-        shared = numpy.concatenate([words[:0], *before])[-MAX_LEAD_IN:]
+        before = [word for lead_in in chain for word in sentences[lead_in][-MAX_LEAD_IN:]]
+        shared = before[-MAX_LEAD_IN:]
         covered.update(lead_in for lead_in in chain if sentences[lead_in][0] >= shared[0])
-        extents = tuple((int(sentences[i][0]), int(sentences[i][-1])) for i in chain)
-        contexts[number] = Context(numpy.concatenate([shared, words]), int(words[0]), extents)
+        extents = tuple((sentences[i][0], sentences[i][-1]) for i in chain)
+        contexts[number] = Context(shared + words, words[0], extents)
     return [context for number, context in contexts.items() if number not in covered]

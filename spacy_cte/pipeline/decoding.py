@@ -1,6 +1,10 @@
 """From the scores of one frame to a tuple."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import truediv
+from typing import NamedTuple
 
 import numpy
 from spacy.tokens import Doc, Token
@@ -17,16 +21,31 @@ from ..drafts import (
     Part,
 )
 from ..lexicon import DETERMINERS, FOCUS_ADVERBS, PREPOSITIONS
+from ..models.heads import Arrays
+from .edges import trim
 from .frames import Frame
+from .head_pipe import softmax
 from .lists import ListTags
 from .paths import best_path
-from .tagging import FLAG_SLICES, FLAG_VALUES, TagSet
+from .tagging import FIRST_COMPLEMENT_TAG, FLAG_SLICES, FLAG_VALUES, TagSet
 
 _COMPLEMENT = FIELD_LABELS.index(OBJECT)  # this label and all later ones
+_FIRST_TAGS = range(1, FIRST_COMPLEMENT_TAG + 1, 2)
 _OPEN_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "if", "unless", "while", "because"}
 _PREMODIFIERS = frozenset(["compound", "amod", "det", "nummod", "nmod:poss", "mark"])
-_EDGE_PUNCTUATION = frozenset([",", ";", ":", ".", "!", "?", "-", "--", "–", "—"])
-_PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "``": "''"}
+
+
+class Scores(NamedTuple):
+    """The network's output for one frame. Rows past the frame's words are padding.
+
+    Most are lists, which at a sentence's size are faster than arrays.
+    """
+
+    tags: numpy.ndarray  # probabilities, (seq_len, n_tags)
+    best_tags: list[int]
+    fields: list[list[float]]  # the probability of each label, with all complements as one
+    list_tags: list[int]
+    flags: list[float]  # logits
 
 
 @dataclass
@@ -38,37 +57,45 @@ class _Run:
     begins: bool
 
 
-def decode(
-    doc: Doc,
-    frame: Frame,
-    tag_set: TagSet,
-    tags: numpy.ndarray,
-    list_tags: numpy.ndarray,
-    flags: numpy.ndarray,
-) -> tuple[Draft, ListTags]:
-    """tags: probabilities, (seq_len, n_tags); list_tags and flags: logits."""
-    words = frame.words.tolist()
-    path = best_path(tags, numpy.array([_is_open(doc[i]) for i in words]))
-    labels = tags[:, 1::2] + tags[:, 2::2]
-    runs: list[_Run] = []
-    for column in path.nonzero()[0].tolist():
-        label, is_inside = divmod(int(path[column]) - 1, 2)
-        if is_inside and runs and (runs[-1].label, runs[-1].columns[-1]) == (label, column - 1):
-            runs[-1].columns.append(column)
-        else:
-            runs.append(_Run(label, [column], begins=not is_inside))
+def read_scores(outputs: Arrays) -> Iterator[Scores]:
+    """For each frame of one call of the network."""
+    logits, list_tags, _, flags = outputs
+    tags = softmax(logits)
+    fields = numpy.add.reduceat(tags, _FIRST_TAGS, axis=2)
+    lists = (array.tolist() for array in (logits.argmax(2), fields, list_tags.argmax(2), flags))
+    return map(Scores, tags, *lists)
 
+
+def decode(doc: Doc, frame: Frame, tag_set: TagSet, scores: Scores) -> tuple[Draft, ListTags]:
+    words = frame.words
+    path = best_path(scores.tags, scores.best_tags[: len(words)], lambda c: _is_open(doc[words[c]]))
+    runs = _find_runs(path)
+    evidence = Evidence(frame.confidence, *_certainty(runs, scores.fields))
     parts = [
         Part(label, tokens)
-        for label, columns in _join_runs(runs, labels, tag_set)
+        for label, columns in _join_runs(runs, scores.tags, tag_set)
         if (tokens := trim(doc, [words[column] for column in columns]))
     ]
     _attach_focus_adverbs(doc, parts)
-    values = {name: FLAG_VALUES[name][flags[s].argmax()] for name, s in FLAG_SLICES.items()}
-    best = list_tags.argmax(axis=1)
-    members = {words[column]: int(best[column]) for column in best.nonzero()[0]}
-    evidence = Evidence(frame.confidence, *_certainty(labels, path))
+    values = {}
+    for name, classes in FLAG_SLICES.items():
+        logits = scores.flags[classes]
+        values[name] = FLAG_VALUES[name][logits.index(max(logits))]
+    members = {word: tag for word, tag in zip(words, scores.list_tags, strict=False) if tag}
     return Draft(frame.anchor, parts, evidence=evidence, **values), members
+
+
+def _find_runs(path: list[int]) -> list[_Run]:
+    runs: list[_Run] = []
+    previous = None
+    for column, tag in enumerate(path):
+        label, is_inside = divmod(tag - 1, 2)
+        if tag and is_inside and label == previous:
+            runs[-1].columns.append(column)
+        elif tag:
+            runs.append(_Run(label, [column], begins=not is_inside))
+        previous = label
+    return runs
 
 
 def _attach_focus_adverbs(doc: Doc, parts: list[Part]) -> None:
@@ -87,27 +114,26 @@ def _is_open(token: Token) -> bool:
     return token.lower_ in _OPEN_WORDS or (token.dep_ in _PREMODIFIERS and token.head.i > token.i)
 
 
-def _certainty(labels: numpy.ndarray, path: numpy.ndarray) -> tuple[float, float]:
+def _certainty(runs: list[_Run], fields: list[list[float]]) -> tuple[float, float]:
     """The mean probability of the fields' words, over all and in the weakest field. Doubt about
     which complement a word belongs to does not count: the claim is there either way."""
-    used = path.nonzero()[0]
-    if not len(used):
+    by_field = defaultdict(list)
+    for run in runs:
+        field = min(run.label, _COMPLEMENT)
+        by_field[field] += [fields[column][field] for column in run.columns]
+    if not runs:
         return 0.0, 0.0
-    coarse = numpy.add.reduceat(labels[used], range(_COMPLEMENT + 1), axis=1)
-    chosen = numpy.minimum((path[used] - 1) // 2, _COMPLEMENT)
-    probabilities = numpy.minimum(coarse[numpy.arange(len(used)), chosen], 1)
-    counts = numpy.bincount(chosen)
-    means = numpy.bincount(chosen, probabilities)[counts > 0] / counts[counts > 0]
-    return float(probabilities.mean()), float(means.min())
+    sums, counts = [*map(sum, by_field.values())], [*map(len, by_field.values())]
+    return min(sum(sums) / sum(counts), 1.0), min(*map(truediv, sums, counts), 1.0)
 
 
 def _join_runs(
-    runs: list[_Run], labels: numpy.ndarray, tag_set: TagSet
+    runs: list[_Run], tags: numpy.ndarray, tag_set: TagSet
 ) -> list[tuple[str, list[int]]]:
     """A run that does not begin a field continues the last one with its label."""
     fields: list[tuple[str, list[int]]] = []
     for run in runs:
-        index, label = run.label, tag_set.labels[run.label]
+        label, own = tag_set.labels[run.label], slice(2 * run.label + 1, 2 * run.label + 3)
         earlier = next((columns for name, columns in reversed(fields) if name == label), None)
         if earlier is None:
             fields.append((label, run.columns))
@@ -117,45 +143,6 @@ def _join_runs(
             fields.append((ARGUMENT, run.columns))
         elif label not in (SUBJECT, OBJECT, ATTRIBUTION):
             fields.append((label, run.columns))
-        elif labels[run.columns, index].mean() > labels[earlier, index].mean():
+        elif tags[run.columns, own].mean() > tags[earlier, own].mean():
             earlier[:] = run.columns  # a tuple has one subject, object and attribution
     return fields
-
-
-def trim(doc: Doc, tokens: list[int]) -> list[int]:
-    """Take off stray punctuation, and close or open a bracket that a field cuts through."""
-    while tokens and doc[tokens[0]].text in _EDGE_PUNCTUATION and not _is_sign(doc, tokens[0]):
-        tokens = tokens[1:]
-    while tokens and doc[tokens[-1]].text in _EDGE_PUNCTUATION:
-        tokens = tokens[:-1]
-    texts = [doc[i].text for i in tokens]
-    for opener, closer in _PAIRS.items():
-        if not tokens or not (_count(texts, opener) or closer in texts):
-            continue
-        surplus = (
-            texts.count(opener) % 2
-            if opener == closer
-            else _count(texts, opener) - _count(texts, closer)
-        )
-        if surplus > 0 and texts[0] == opener:
-            return trim(doc, tokens[1:])
-        if surplus and texts[-1] in (opener, closer) and closer != "’":
-            return trim(doc, tokens[:-1])
-        if surplus > 0 and tokens[-1] + 1 < len(doc) and doc[tokens[-1] + 1].text == closer:
-            return [*tokens, tokens[-1] + 1]
-    return tokens
-
-
-def _count(texts: list[str], mark: str) -> int:
-    """A bracket also counts inside a token; a quotation mark there is an apostrophe."""
-    return "".join(texts).count(mark) if mark in "()[]" else texts.count(mark)
-
-
-def _is_sign(doc: Doc, index: int) -> bool:
-    """The minus of `–4 °C`, which the tokenizer splits off."""
-    token = doc[index]
-    return (
-        token.text in "-–"
-        and not token.whitespace_
-        and doc[index + 1 : index + 2].text[:1].isdigit()
-    )

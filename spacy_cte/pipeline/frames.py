@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import numpy
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -35,22 +34,24 @@ class Frame:
     convention: int = OWN_CONVENTION
     confidence: float = 1.0
     marked: range | None = None  # the tokens that stage one marked, if more than the anchor
-    words: numpy.ndarray = field(init=False)  # the part of the context that the network sees
+    words: list[int] = field(init=False)  # the part of the context that the network sees
     columns: range = field(init=False)  # the marked tokens' place in `words`
 
     def __post_init__(self) -> None:
         words = self.context.words
-        place = int(words.searchsorted(self.anchor))
+        place = bisect_left(words, self.anchor)
         start = max(0, min(place - MAX_CONTEXT // 2, len(words) - MAX_CONTEXT))
         self.words = words[start : start + MAX_CONTEXT]
         marked = self.marked or range(self.anchor, self.anchor + 1)
-        self.columns = range(*self.words.searchsorted([marked.start, marked.stop]).tolist())
+        self.columns = range(
+            bisect_left(self.words, marked.start), bisect_left(self.words, marked.stop)
+        )
 
 
 def locate(contexts: Iterable[Context], anchors: Sequence[int]) -> Iterator[tuple[Context, int]]:
     """Each context with the number of each anchor in it. `anchors` are ascending tokens."""
     for context in contexts:
-        words = context.words.tolist()
+        words = context.words
         shared = words[: bisect_left(words, context.start)]
         for first, last in [*((word, word) for word in shared), (context.start, words[-1])]:
             for number in range(bisect_left(anchors, first), bisect_right(anchors, last)):

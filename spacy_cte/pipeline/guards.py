@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Token
 from ..claims import CONDITIONAL, HYPOTHETICAL, NEGATING_MODALITIES, STATEMENT
 from ..drafts import ATTRIBUTION, OBJECT, RELATION, SUBJECT, Draft, Part
 from ..lexicon import FOCUS_ADVERBS, UNASSERTING, is_negative, is_reporting_verb
-from .decoding import trim
+from .edges import trim
 
 _CLAUSE_NEGATORS = frozenset(["not", "n't", "n’t", "never"])
 _LIFTING = _CLAUSE_NEGATORS | {"no", "little", "nobody"}

@@ -15,7 +15,7 @@ from ..drafts import ATTRIBUTION, RELATION, Draft, Part
 from ..lexicon import LIST_JOINERS, NEGATORS
 
 SHARED, MEMBER, JOINER = LIST_TAGS = range(3)
-MAX_SPLIT = 256  # tuples from one predicate; past that its lists stay whole
+MAX_SPLIT = 1024  # tuples from one predicate; past that its lists stay whole
 _CONJUNCTIONS = frozenset("and & as plus but nor".split())
 _EXCLUSIVE = ("only", "solely", "exclusively")
 

@@ -18,7 +18,7 @@ from .trees import best_tree
 ROOT, UNSPECIFIED = "ROOT", "dep"
 MAX_WORDS = 256  # of one tree; a longer sentence is parsed in parts, which hang on the first
 
-Arcs = dict[int, tuple[int, int | None]]  # by token: its head, and the number of its label
+_Part = tuple[int, list[int]]  # the number of a Doc, and the words of one tree in it
 
 
 class Parser(HeadPipe):
@@ -42,16 +42,15 @@ class Parser(HeadPipe):
     def predict(self, docs: Iterable[Doc]) -> list[numpy.ndarray]:
         """For each Doc its `HEAD` and `DEP` columns, as `Doc.from_array` takes them."""
         docs = list(docs)
-        calls = list(self._pack(_parts(docs), lambda part: (1, len(part[1]))))
+        calls = list(self._pack(sorted(_parts(docs), key=_shape), _shape))
         outputs = self._run(docs, _to_batches(calls, docs))
         add = self.vocab.strings.add
         ids = [add(label) for label in self.cfg["labels"]]
         found: list[dict[int, tuple[int, int]]] = [{} for _ in docs]
         for parts, (arcs, labels) in zip(calls, outputs, strict=True):
             for (doc, words), scores, best in zip(parts, arcs, labels.argmax(-1).tolist()):
-                tokens = words.tolist()
-                heads = best_tree(scores[: len(tokens), : len(tokens)])
-                found[doc] |= {t: (tokens[h], ids[b]) for t, h, b in zip(tokens, heads, best)}
+                heads = best_tree(scores[: len(words), : len(words)])
+                found[doc] |= {t: (words[h], ids[b]) for t, h, b in zip(words, heads, best)}
         return [_columns(doc, arcs, add(ROOT), add(UNSPECIFIED)) for doc, arcs in zip(docs, found)]
 
     def set_annotations(self, docs: Iterable[Doc], columns: Sequence[numpy.ndarray]) -> None:
@@ -66,14 +65,14 @@ class Parser(HeadPipe):
             if example.reference.has_annotation("DEP")
         }
         parsed = (part for part in _parts(docs) if part[0] in gold)
-        calls = list(self._pack(parsed, lambda part: (1, len(part[1]))))
+        calls = list(self._pack(parsed, _shape))
         classes = {label: number for number, label in enumerate(self.cfg["labels"])}
         targets = []
         for parts in calls:
             columns, labels = [], []
             for doc, words in parts:
                 heads, deps = gold[doc]
-                column_of = {token: column for column, token in enumerate(words.tolist())}
+                column_of = {token: column for column, token in enumerate(words)}
                 columns.append([column_of.get(heads[t], -1) if deps[t] else -1 for t in column_of])
                 labels.append([classes.get(deps[token], -1) for token in column_of])
             longest = max(map(len, columns))
@@ -81,8 +80,7 @@ class Parser(HeadPipe):
         return _to_batches(calls, docs), targets
 
 
-def _parts(docs: Sequence[Doc]) -> Iterator[tuple[int, numpy.ndarray]]:
-    """The number of a Doc, and the words of one tree in it."""
+def _parts(docs: Sequence[Doc]) -> Iterator[_Part]:
     for number, doc in enumerate(docs):
         for words in sentence_words(doc):
             n_parts = -(-len(words) // MAX_WORDS)
@@ -90,9 +88,16 @@ def _parts(docs: Sequence[Doc]) -> Iterator[tuple[int, numpy.ndarray]]:
                 yield number, words[start:end]
 
 
-def _to_batches(calls: list[list[tuple[int, numpy.ndarray]]], docs: Sequence[Doc]) -> list[Batch]:
+def _shape(part: _Part) -> tuple[int, int]:
+    return 1, len(part[1])
+
+
+def _to_batches(calls: list[list[_Part]], docs: Sequence[Doc]) -> list[Batch]:
     starts = doc_starts(docs)
-    return [padded_batch([words + starts[doc] for doc, words in parts]) for parts in calls]
+    return [
+        padded_batch([[word + starts[doc] for word in words] for doc, words in parts])
+        for parts in calls
+    ]
 
 
 def _allowed(gold: list[list[int]], n_classes: int) -> numpy.ndarray:

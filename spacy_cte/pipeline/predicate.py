@@ -1,6 +1,7 @@
 """`cte_predicate`, stage one: the words that stand for a tuple's predicate."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy
@@ -53,17 +54,21 @@ class PredicateFinder(Stage):
         """For each Doc the probabilities of the classes, (n_tokens, n_classes)."""
         docs = list(docs)
         starts = doc_starts(docs)
-        sentences = [
-            s + at for doc, at in zip(docs, starts, strict=False) for s in sentence_words(doc)
-        ]
-        rows = map(numpy.concatenate, self._pack(sentences, lambda words: (1, len(words))))
+        sentences = (
+            [word + start for word in words]
+            for doc, start in zip(docs, starts, strict=False)
+            for words in sentence_words(doc)
+        )
+        calls = self._pack(sentences, lambda words: (1, len(words)))
         batches = [
-            Batch(r, {"conventions": numpy.full(len(r), self.convention, "int64")}) for r in rows
+            Batch(rows, {"conventions": numpy.full(len(rows), self.convention, "int64")})
+            for rows in (numpy.array([*chain(*call)]) for call in calls)
         ]
-        scores = numpy.zeros((starts[-1], self.n_classes), dtype="float32")
-        for batch, (logits,) in zip(batches, self._run(docs, batches), strict=True):
-            scores[batch.rows] = softmax(logits)
-        return split_by_doc(scores, docs)
+        logits = numpy.zeros((starts[-1], self.n_classes), dtype="float32")
+        logits[:, 1:] = -numpy.inf  # whitespace anchors nothing
+        for batch, (output,) in zip(batches, self._run(docs, batches), strict=True):
+            logits[batch.rows] = output
+        return split_by_doc(softmax(logits), docs)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[numpy.ndarray]) -> None:
         decode = _decode_tags if self.scheme == "bio" else _decode_counts
@@ -84,7 +89,7 @@ class PredicateFinder(Stage):
             if annotation := _complete_annotation(example):
                 conventions[start : start + len(example)] = annotation.convention
                 for words in sentence_words(example.predicted):
-                    classes[start + words] = 0
+                    classes[numpy.add(words, start)] = 0
                 for token, gold in self._gold_classes(example, annotation).items():
                     classes[start + token] = gold
         rows = numpy.flatnonzero(classes >= 0)
@@ -120,9 +125,11 @@ def _complete_annotation(example: Example) -> Annotation | None:
 
 
 def _decode_counts(table: numpy.ndarray, threshold: float) -> Found:
-    more_than = table[:, :0:-1].cumsum(axis=1)[:, ::-1]  # P(more than `slot` tuples)
-    for token, slot in numpy.argwhere(more_than >= threshold).tolist():
-        yield token, token + 1, min(float(more_than[token, slot]), 1.0)
+    for token, row in enumerate(table.tolist()):
+        for slot in range(1, len(row)):
+            if (at_least := sum(row[slot:])) < threshold:
+                break
+            yield token, token + 1, min(at_least, 1.0)
 
 
 def _decode_tags(table: numpy.ndarray, threshold: float) -> Found:

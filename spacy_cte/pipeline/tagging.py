@@ -56,7 +56,7 @@ class TagSet:
     ) -> tuple[numpy.ndarray, ...]:
         """What the network may predict for a gold tuple, in the order of its outputs."""
         silent = annotation.silent
-        columns = {token: column for column, token in enumerate(frame.words.tolist())}
+        columns = {token: column for column, token in enumerate(frame.words)}
         tags = numpy.zeros((len(columns), len(self)), dtype=bool)
         for part in draft.parts:
             begin = self.begin(part.label)

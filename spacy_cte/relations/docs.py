@@ -23,7 +23,7 @@ def to_sentences(
 
     An entity belongs to the sentence of its first word. Links between sentences are left out.
     """
-    sentences = [tokens.tolist() for tokens in sentence_words(doc)]
+    sentences = sentence_words(doc)
     last_tokens = [tokens[-1] for tokens in sentences]
     entities: dict[int, dict[tuple[int, int], Entity]] = defaultdict(dict)
     owners = {}

@@ -102,5 +102,5 @@ def _batch(examples: Iterable[Example], size: int, buffer: int) -> Iterator[list
 
 def _lengths(doc: Doc) -> list[int]:
     """Each sentence's word pieces, roughly: one URL in a batch would pad all the rest."""
-    spans = (doc[int(words[0]) : int(words[-1]) + 1] for words in sentence_words(doc))
+    spans = (doc[words[0] : words[-1] + 1] for words in sentence_words(doc))
     return [len(_PIECE.findall(span.text)) for span in spans] or [0]

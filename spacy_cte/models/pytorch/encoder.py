@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from .exportable import ExampleInputs
 
 _WORD_LAYERS = 4
+_BATCH_PIECES = 4096
 
 
 class PieceEncoder(nn.Module):
@@ -33,3 +34,24 @@ class PieceEncoder(nn.Module):
             return (hidden,)
         word = torch.stack(output.hidden_states[-_WORD_LAYERS:]).sum(0)
         return (torch.cat([hidden, word, hidden[:, :1].expand_as(hidden)], -1),)
+
+
+class ByLength(nn.Module):
+    """Runs a padded batch in parts of like length, so that one long sentence does not pad all."""
+
+    def __init__(self, encoder: PieceEncoder) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, **rest: Tensor) -> tuple[Tensor]:
+        inputs = {"input_ids": input_ids, "attention_mask": attention_mask, **rest}
+        output = torch.zeros(*input_ids.shape, self.encoder.width, device=input_ids.device)
+        lengths, order = attention_mask.sum(1).sort(descending=True)
+        longest, start = lengths.tolist(), 0
+        while start < len(order):
+            length = longest[start]
+            rows = order[start : start + max(1, _BATCH_PIECES // length)]
+            (states,) = self.encoder(**{name: t[rows, :length] for name, t in inputs.items()})
+            output[rows, :length] = states.float()
+            start += len(rows)
+        return (output,)

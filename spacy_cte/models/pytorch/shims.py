@@ -16,34 +16,15 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.modeling_outputs import BaseModelOutput
 
+from ...versions import refuse_newer
 from ..heads import Arrays, Network
-from .encoder import PieceEncoder
+from .encoder import ByLength, PieceEncoder
 from .exportable import Peaks, export_module, restore_weights
+from .precision import Autocast, inference_type, training_type
 
+FORMAT_VERSION = 1
 Export = tuple[bytes, dict[str, Any]]  # an ONNX graph, and what `restore` needs beside it
 _NEW_OUTPUT_HANDICAP = 1.0  # in logits
-
-
-def _has_fast_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-
-
-class _Autocast(nn.Module):
-    """Computes in bfloat16, which needs no gradient scaling, and returns float32.
-
-    Thinc's own mixed precision works on a GPU only; this also doubles a CPU's speed.
-    """
-
-    def __init__(self, inner: nn.Module) -> None:
-        super().__init__()
-        self.inner = inner
-
-    def forward(self, *args: Any, **kwargs: Any) -> tuple[Tensor, ...]:
-        device = next(self.parameters()).device
-        with torch.autocast(device.type, torch.bfloat16, _has_fast_bfloat16(device)):
-            return tuple(output.float() for output in self.inner(*args, **kwargs))
 
 
 @contextmanager
@@ -66,18 +47,20 @@ def _load(module: nn.Module, weights: dict[str, Tensor]) -> None:
 class EncoderShim(HFShim):
     multi_grained = False
     frozen_layers = 0
+    hurried = False  # whether it also predicts in the precision of training
 
     @property
     def module(self) -> PieceEncoder:
         return PieceEncoder(self._model, self.multi_grained)
 
     def predict(self, inputs: ArgsKwargs) -> BaseModelOutput:
-        with _running(self, self.module):
+        dtype = (training_type if self.hurried else inference_type)(self._model)
+        with _running(self, Autocast(ByLength(self.module), dtype)):
             return BaseModelOutput(*super().predict(inputs))
 
     def begin_update(self, inputs: ArgsKwargs) -> tuple[BaseModelOutput, Callable]:
         self._economize()
-        with _running(self, _Autocast(self.module)):
+        with _running(self, Autocast(self.module, training_type(self._model))):
             outputs, backprop = super().begin_update(inputs)
         return BaseModelOutput(*outputs), backprop
 
@@ -142,8 +125,12 @@ class NetworkShim(PyTorchShim):
             if len(tensor) > len(old):
                 tensor[len(old) :] = old[like] - _NEW_OUTPUT_HANDICAP * name.endswith("bias")
 
+    def predict(self, inputs: ArgsKwargs) -> Any:
+        with _running(self, Autocast(self._model, inference_type(self._model))):
+            return super().predict(inputs)
+
     def begin_update(self, inputs: ArgsKwargs) -> tuple[Any, Callable]:
-        with _running(self, _Autocast(self._model)):
+        with _running(self, Autocast(self._model, training_type(self._model))):
             return super().begin_update(inputs)
 
     def export(self, peaks: Peaks) -> Export:
@@ -156,10 +143,13 @@ class NetworkShim(PyTorchShim):
 
     def to_bytes(self) -> bytes:
         weights = safetensors.torch.save(self._model.state_dict())
-        return srsly.msgpack_dumps({"sizes": self.cfg, "weights": weights})
+        return srsly.msgpack_dumps(
+            {"version": FORMAT_VERSION, "sizes": self.cfg, "weights": weights}
+        )
 
     def from_bytes(self, data: bytes) -> Self:
         message: Any = srsly.msgpack_loads(data)
+        refuse_newer("The network", message.get("version", 1), FORMAT_VERSION)
         if message["sizes"]:
             self.build(message["sizes"])
             self._model.load_state_dict(safetensors.torch.load(message["weights"]))

@@ -1,0 +1,60 @@
+"""Lists too long for the network to follow. It reads their ends, and the middle is put back."""
+
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from spacy.tokens import Doc
+
+from ..drafts import Draft
+from .contexts import Context
+from .lists import JOINER, MEMBER, ListTags
+
+MIN_INNER_MEMBERS = 8  # between two separators each; a list has two or three more
+_MAX_MEMBER_TOKENS = 8
+_DEPTH_CHANGES = {"(": 1, "[": 1, ")": -1, "]": -1}
+_ENDS_LIST = frozenset(["and", "or", ":", ";"])
+
+
+def fold(doc: Doc, context: Context, anchors: Container[int]) -> Context:
+    """Hide the inner members of each long list, but for any that holds a predicate."""
+    if len(context.words) <= 2 * MIN_INNER_MEMBERS:
+        return context
+    members = _inner_members(doc, [word for word in context.words if word >= context.start])
+    hidden = tuple(member for member in members if not any(word in anchors for word in member))
+    gone = {word for member in hidden for word in member}
+    return replace(context, words=[w for w in context.words if w not in gone], hidden=hidden)
+
+
+def unfold(context: Context, draft: Draft, list_tags: ListTags) -> None:
+    """A field that reaches over hidden members gets them, as members if it is split there."""
+    for part in draft.parts if context.hidden else ():
+        own = set(part.tokens)
+        for before, after in pairwise(context.words):
+            if after > before + 1 and before in own and after in own:
+                for member in (m for m in context.hidden if before < m[0] < after):
+                    own.update(member)
+                    if list_tags.get(after) == MEMBER:
+                        list_tags |= dict.fromkeys(member, MEMBER) | {member[-1]: JOINER}
+        part.tokens = sorted(own)
+
+
+def _inner_members(doc: Doc, words: list[int]) -> Iterator[list[int]]:
+    """Each with the separator after it."""
+    texts = [doc[word].lower_ for word in words]
+    separator = ";" if texts.count(";") > MIN_INNER_MEMBERS else ","
+    if texts.count(separator) <= MIN_INNER_MEMBERS:
+        return
+    cuts, depth = [], 0
+    for place, text in enumerate(texts):
+        depth = max(0, depth + _DEPTH_CHANGES.get(text, 0))
+        if text == separator and not depth:
+            cuts.append(place + 1)
+
+    def is_member(bounds: tuple[int, int]) -> bool:
+        start, end = bounds
+        return 1 < end - start <= _MAX_MEMBER_TOKENS + 1 and texts[start] not in _ENDS_LIST
+
+    for is_list, group in groupby(pairwise(cuts), is_member):
+        if is_list and len(run := list(group)) >= MIN_INNER_MEMBERS:
+            yield from (words[start:end] for start, end in run[2:-1])
