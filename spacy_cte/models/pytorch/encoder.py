@@ -46,7 +46,7 @@ class ByLength(nn.Module):
     def forward(self, input_ids: Tensor, attention_mask: Tensor, **rest: Tensor) -> tuple[Tensor]:
         inputs = {"input_ids": input_ids, "attention_mask": attention_mask, **rest}
         output = torch.zeros(*input_ids.shape, self.encoder.width, device=input_ids.device)
-        lengths, order = attention_mask.sum(1).sort(descending=True)
+        lengths, order = attention_mask.cumsum(1).argmax(1).add(1).sort(descending=True)
         longest, start = lengths.tolist(), 0
         while start < len(order):
             length = longest[start]
