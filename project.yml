@@ -25,7 +25,7 @@ directories: ["assets", "configs", "corpus", "training", "metrics", "dist"]
 workflows:
   all:
     [fetch, convert, mine-phrases, train-lg-silver, train-lg-gold, export-lg, distil, check-leaks,
-     train-silver, train-gold, export, evaluate, package, package-lg]
+     train-silver, train-gold, train-parser, export, evaluate, package, package-lg]
   teach: [fetch, convert, teach-labels, export-taught, package-taught]
   studies: [fetch, convert, check-leaks, train-silver, learning-curve, sizes]
   relations: [fetch-relations, train-relations, score-relations, ship-relations]
@@ -99,11 +99,17 @@ commands:
     deps: [configs/gold.cfg, corpus/train/distilled.spacy, training/silver/model-last]
     outputs: [training/gold/model-last]
 
+  - name: train-parser
+    help: "Train the fast parser on the finished encoder"
+    script: ["python -m spacy train configs/parser.cfg -o training/parser --gpu-id ${vars.gpu_id}"]
+    deps: [configs/parser.cfg, training/gold/model-last]
+    outputs: [training/parser/model-last]
+
   - name: export
     help: "Export to int8 ONNX, calibrate, and choose the threshold"
     script:
-      - "python -m spacy_cte workflow export training/gold/model-last training/fast --lexicon corpus/phrases.tsv --dev corpus/dev/labelled.spacy --dev corpus/dev/cteb.spacy"
-    deps: [training/gold/model-last, corpus/phrases.tsv]
+      - "python -m spacy_cte workflow export training/parser/model-last training/fast --lexicon corpus/phrases.tsv --dev corpus/dev/labelled.spacy --dev corpus/dev/cteb.spacy"
+    deps: [training/parser/model-last, corpus/phrases.tsv]
     outputs: [training/fast]
 
   - name: evaluate
@@ -114,7 +120,7 @@ commands:
       - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/fast --no-split-lists --threshold 0 -o metrics/carb_all_thresholds.json"
       - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/fast --no-split-lists --paragraphs 5 -o metrics/carb_paragraphs.json"
       - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/fast -o metrics/carb_split_lists.json"
-      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/gold/model-last --no-split-lists -o metrics/carb_float32.json"
+      - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/parser/model-last --no-split-lists -o metrics/carb_float32.json"
       - "python -m spacy_cte evaluate corpus/test/carb.spacy -m training/silver/model-last --no-split-lists -o metrics/carb_silver.json"
       - "python -m spacy_cte evaluate corpus/test/cteb.spacy -m training/fast --no-split-lists -o metrics/cteb.json"
       - "python -m spacy_cte evaluate corpus/test/labelled.spacy -m training/fast -o metrics/labelled.json"

@@ -2,8 +2,12 @@
 
 import os
 
+from . import interrupts as interrupts  # before spaCy, whose import takes half a second
+
+# isort: split
 from spacy.tokens import Doc
 
+from .relations.annotations import DEFAULT_EXTENSION as RELATIONS_EXTENSION
 from .relations.annotations import Relation, register_relations
 from .tuples import DEFAULT_EXTENSION, Field, Tuple, register_extension
 
@@ -15,5 +19,5 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Stored Docs are readable without a pipeline. Another package's `tuples` is left alone.
 if not Doc.has_extension(DEFAULT_EXTENSION):
     register_extension()
-if not Doc.has_extension("relations"):
+if not Doc.has_extension(RELATIONS_EXTENSION):
     register_relations()

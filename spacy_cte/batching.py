@@ -14,10 +14,13 @@ def bounded_batches(
     length = 0
     for item in items:
         own_length = length_of(item)
-        if batch and (length + own_length > max_length or len(batch) == max_items):
+        if batch and length + own_length > max_length:
             yield batch
             batch, length = [], 0
         batch.append(item)
         length += own_length
+        if length >= max_length or len(batch) == max_items:  # without waiting for another item
+            yield batch
+            batch, length = [], 0
     if batch:
         yield batch

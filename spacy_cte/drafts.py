@@ -52,3 +52,6 @@ class Draft:
 
     def tokens(self, label: str) -> list[int]:
         return [token for part in self.parts if part.label == label for token in part.tokens]
+
+    def all_tokens(self) -> frozenset[int]:
+        return frozenset().union(*[part.tokens for part in self.parts])

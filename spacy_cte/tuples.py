@@ -19,14 +19,14 @@ from .drafts import (
     Draft,
     Part,
 )
-from .extensions import register_getter
+from .extensions import TokenStore, register_getter
 from .lexicon import condition_role
 
 DEFAULT_EXTENSION = "tuples"
-STORAGE_VERSION = 1
 SCHEMA_VERSION = 1
 MAX_QUOTED_TOKENS = 600  # of a record's sentence, on each side of its predicate
 MAX_QUOTED_REACH = 5000  # the same, where a field lies further off
+_STORE = TokenStore("tuples", "_cte_data", version=1)
 
 Offsets = tuple[tuple[int, int], ...]
 
@@ -177,59 +177,37 @@ def set_tuples(
     extension: str = DEFAULT_EXTENSION,
     links: Iterable[Span] = (),
 ) -> None:
-    """Replace the tuples of a Doc. Each field keeps the `links` that lie inside it.
-
-    They are stored as plain data under the extension key of their anchor, with offsets
-    relative to it. spaCy moves such keys when it joins or cuts Docs, so the tuples follow.
-    """
-    for key in _stored_keys(doc, extension):
-        del doc.user_data[key]
+    """Replace the tuples of a Doc. Each is stored with its anchor, and each field keeps the
+    `links` that lie inside it."""
+    _STORE.clear(doc, extension)
     link_at = {link.start: link for link in links}
     for draft in drafts:
         origin = doc[draft.anchor].idx
-        entry = doc.user_data.setdefault(
-            _key(extension, origin), {"version": STORAGE_VERSION, "tuples": []}
-        )
-        entry["tuples"].append(
-            {
-                "fields": [_store_field(doc, part, origin, link_at) for part in draft.parts],
-                "implied": draft.implied,
-                "negated": draft.negated,
-                "modality": draft.modality,
-                "mood": draft.mood,
-                "confidence": draft.confidence,
-            }
-        )
+        stored = {
+            "fields": [_store_field(doc, part, origin, link_at) for part in draft.parts],
+            "implied": draft.implied,
+            "negated": draft.negated,
+            "modality": draft.modality,
+            "mood": draft.mood,
+            "confidence": draft.confidence,
+        }
+        _STORE.add(doc, extension, origin, stored)
 
 
 def copy_tuples(source: Doc, source_extension: str, target: Doc, extension: str) -> None:
     """Replace the tuples of a Doc with those of another that has the same text."""
-    set_tuples(target, (), extension)
-    for key in _stored_keys(source, source_extension):
-        origin = key[2]
+    _STORE.clear(target, extension)
+    for origin, entry in _STORE.entries(source, source_extension):
         sentence = _char_span(source, origin, origin + 1).sent
         extent = [sentence.start_char - origin, sentence.end_char - origin]
-        target.user_data[_key(extension, origin)] = source.user_data[key] | {"sentence": extent}
+        target.user_data[_STORE.key(extension, origin)] = entry | {"sentence": extent}
 
 
 def get_tuples(owner: Doc | Span, extension: str = DEFAULT_EXTENSION) -> list[Tuple]:
     """The tuples whose predicate lies in a Doc or Span, in text order."""
-    span = owner[:] if isinstance(owner, Doc) else owner
-    doc, found = span.doc, []
-    if not len(span):
-        return []
-    sentence = None
-    # Every character, since retokenizing can move an anchor to the inside of a token.
-    for origin in range(span.start_char, span.end_char):
-        entry = doc.user_data.get(_key(extension, origin))
-        if entry is None:
-            continue
-        if entry["version"] > STORAGE_VERSION:
-            raise ValueError(
-                f"These tuples are stored in format {entry['version']}, and this release reads "
-                f"up to {STORAGE_VERSION}. Upgrade en-cte."
-            )
-        anchor = _char_span(doc, origin, origin + 1)
+    found, sentence = [], None
+    for origin, entry in _STORE.entries(owner, extension):
+        anchor = _char_span(owner.doc, origin, origin + 1)
         if sentence is None or anchor.start >= sentence.end:
             sentence = _find_sentence(anchor, origin, entry)
         found += [_read_tuple(data, origin, anchor, sentence) for data in entry["tuples"]]
@@ -248,16 +226,6 @@ def to_draft(item: Tuple) -> Draft:
     ]
     flags = (item.negated, item.modality, item.mood, item.confidence)
     return Draft(item.anchor.start, parts, item.relation.implied, *flags)
-
-
-def _key(extension: str, offset: int) -> Any:
-    """The key that spaCy gives a token's extension."""
-    return ("._.", extension + "_cte_data", offset, None)
-
-
-def _stored_keys(doc: Doc, extension: str) -> list[Any]:
-    prefix = _key(extension, 0)[:2]
-    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == prefix]
 
 
 def _find_sentence(anchor: Span, origin: int, entry: dict[str, Any]) -> Span:

@@ -9,8 +9,8 @@ import spacy_cte
 
 # From bottom to top. A module or package imports only itself and those of lower lines.
 LAYERS = """
-claims dates lexicon extensions files interrupts batching
-drafts boundaries lines
+claims dates lexicon versions files interrupts batching
+drafts extensions boundaries lines
 tuples
 annotation
 knowledge

@@ -15,14 +15,15 @@ from thinc.api import Adam, fix_random_seed
 
 from spacy_cte.annotation import Annotation
 from spacy_cte.drafts import Draft, Part
-from spacy_cte.pipeline.argument import _split
 from spacy_cte.pipeline.contexts import Context
-from spacy_cte.pipeline.decoding import decode, trim
+from spacy_cte.pipeline.decoding import decode, read_scores
+from spacy_cte.pipeline.edges import trim
+from spacy_cte.pipeline.finishing import split_members
 from spacy_cte.pipeline.frames import Frame
 from spacy_cte.pipeline.guards import apply_guards
 from spacy_cte.pipeline.head_pipe import partial_cross_entropy
 from spacy_cte.pipeline.lists import JOINER, MEMBER, split_lists
-from spacy_cte.pipeline.paths import _transition_costs, best_path
+from spacy_cte.pipeline.paths import best_path, transition_costs
 from spacy_cte.pipeline.tagging import FLAG_SLICES, N_FLAGS, TagSet
 
 
@@ -146,9 +147,10 @@ def test_adjacent_fields_stay_apart_and_pieces_join(blank):
     doc, tag_set = blank("Bo has , oddly , left today at noon ,"), TagSet(("temporal",))
     subject, relation, time = map(tag_set.begin, ("subject", "relation", "temporal"))
     best = [subject, relation, 0, 0, 0, relation + 1, time, time, time + 1, time + 1]
-    frame = Frame(0, Context(numpy.arange(10), 0), anchor=5, slot=0, confidence=0.8)
-    scores = numpy.eye(len(tag_set))[best], numpy.zeros((10, 3)), numpy.zeros(N_FLAGS)
-    draft, _ = decode(doc, frame, tag_set, *scores)
+    frame = Frame(0, Context(list(range(10)), 0), anchor=5, slot=0, confidence=0.8)
+    tags = 99 * numpy.eye(len(tag_set))[None, best]
+    (scores,) = read_scores((tags, numpy.zeros((1, 10, 3)), None, numpy.zeros((1, N_FLAGS))))
+    draft, _ = decode(doc, frame, tag_set, scores)
     assert [part.tokens for part in draft.parts] == [[0], [1, 5], [6], [7, 8]]
     assert draft.evidence == (0.8, 1, 1)
 
@@ -180,28 +182,32 @@ def test_a_negator_is_never_copied_to_another_member_of_a_list(blank):
     doc = blank("It gave no pain and good sleep")
     draft = Draft(1, [Part("relation", [1]), Part("object", [2, 3, 4, 5, 6])], negated=True)
     tags = {3: MEMBER, 4: JOINER, 5: MEMBER, 6: MEMBER}
-    assert _split(doc, draft, tags) == [draft]
-    assert [member.negated for member in _split(doc, draft, tags | {2: MEMBER})] == [True, False]
+    assert split_members(doc, draft, tags) == [draft]
+    assert [member.negated for member in split_members(doc, draft, tags | {2: MEMBER})] == [
+        True,
+        False,
+    ]
 
 
 @given(st.integers(0, 10_000))
 def test_the_best_path_is_the_best_of_all(seed):
     random = numpy.random.default_rng(seed)
-    probabilities, is_open = random.dirichlet([0.3] * 5, size=4), random.random(4) < 0.4
-    costs = _transition_costs(5)
+    probabilities, is_open = random.dirichlet([0.15] * 5, size=4), random.random(4) < 0.4
+    costs = numpy.array(transition_costs(5))
 
     def score(path):
         steps = zip([0, *is_open.astype(int)], [0, *path], path, strict=False)
-        return numpy.log(probabilities[range(4), path] + 1e-9).sum() - sum(costs[s] for s in steps)
+        return numpy.log(probabilities[range(4), path] + 1e-99).sum() - sum(costs[s] for s in steps)
 
     best = max(map(score, map(list, product(range(5), repeat=4))))
-    assert score(list(best_path(probabilities, is_open))) == pytest.approx(best)
+    path = best_path(probabilities, probabilities.argmax(1).tolist(), is_open.__getitem__)
+    assert score(path) == pytest.approx(best)
 
 
 def test_a_doubtful_word_leaves_no_hole_in_a_field():
     begin, inside, doubtful = [0, 1, 0], [0, 0, 1], [0.6, 0, 0.4]
     probabilities = numpy.pad([begin, doubtful, inside], ((0, 0), (0, 8)))
-    assert best_path(probabilities, numpy.zeros(3, dtype=bool)).tolist() == [1, 2, 2]
+    assert best_path(probabilities, [1, 0, 2], lambda column: False) == [1, 2, 2]
 
 
 def test_guards_attribute_a_reported_clause_but_not_a_relative_one(blank):

@@ -2,18 +2,22 @@
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 import textwrap
 
 import pytest
 import spacy
+import torch
 from conftest import make_examples, records
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
 import en_cte
+from spacy_cte.models.pytorch import encoder, shims
 from spacy_cte.training.attention_figure import attention_maps, draw_attention
 
 TEXTS = [
@@ -22,6 +26,15 @@ TEXTS = [
     "",
     "Do not open the valve unless the tank is empty.",
 ]
+# Clauses that give tuples, among whitespace, list markers and any Unicode.
+PIECES = [*re.split(r"(?<=[,.]) ", " ".join(TEXTS)), "\n", "\r\n\r\n", "(a)", "> ", ":", "and"]
+ANY_TEXT = st.lists(
+    st.tuples(
+        st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8")),
+        st.sampled_from(["", " ", " "]),
+    ).map("".join),
+    max_size=12,
+).map("".join)
 
 
 def summary(item):
@@ -112,9 +125,8 @@ def test_text_without_claims(shipped, text):
     assert shipped(text)._.tuples == []
 
 
-@given(st.lists(st.sampled_from(" ".join(TEXTS).split()) | st.text(st.characters(codec="utf-8"))))
-def test_offsets_reproduce_the_words_of_any_text(shipped, words):
-    text = " ".join(words)
+@given(ANY_TEXT)
+def test_offsets_reproduce_the_words_of_any_text(shipped, text):
     doc = shipped(text)
     splitter = shipped.get_pipe("senter")
     assert [s.start for s in doc.sents] == [s.start for s in splitter(shipped.make_doc(text)).sents]
@@ -125,19 +137,39 @@ def test_offsets_reproduce_the_words_of_any_text(shipped, words):
             assert field["text"].split() == " ".join(pieces).split()
 
 
-def test_batches_processes_and_storage_change_nothing(shipped):
-    expected = [records(shipped(text)) for text in TEXTS]
-    docs = list(shipped.pipe(TEXTS))
-    stored = DocBin(docs=docs, store_user_data=True).to_bytes()
+def annotations(docs):
+    return [(records(doc), [(token.head.i, token.dep_) for token in doc]) for doc in docs]
+
+
+@given(st.lists(ANY_TEXT, max_size=5), st.integers(1, 5))
+def test_batch_and_order_change_nothing(shipped, texts, batch_size):
+    expected = annotations(map(shipped, texts))
+    assert annotations(shipped.pipe(texts, batch_size=batch_size)) == expected
+    assert annotations(shipped.pipe(texts[::-1]))[::-1] == expected
+
+
+@given(ANY_TEXT)
+def test_serialising_changes_nothing(shipped, text):
+    doc = shipped(text)
+    stored = DocBin(docs=[doc], store_user_data=True).to_bytes()
+    copies = [
+        *DocBin().from_bytes(stored).get_docs(Vocab()),
+        Doc(Vocab()).from_bytes(doc.to_bytes()),
+    ]
+    assert annotations(copies) == annotations([doc, doc])
+
+
+@settings(max_examples=4)
+@given(st.lists(ANY_TEXT, min_size=8, max_size=20))
+def test_processes_and_pickling_change_nothing(shipped, texts):
+    texts = [*texts, *TEXTS]
+    docs = list(shipped.pipe(texts))
     for copies in (
-        docs,
-        reversed(list(shipped.pipe(TEXTS[::-1]))),
-        shipped.pipe(TEXTS, n_process=2, batch_size=1),
-        DocBin().from_bytes(stored).get_docs(spacy.blank("en").vocab),
+        shipped.pipe(texts, n_process=2, batch_size=3),
         pickle.loads(pickle.dumps(docs)),
-        pickle.loads(pickle.dumps(shipped)).pipe(TEXTS),
+        pickle.loads(pickle.dumps(shipped)).pipe(texts),
     ):
-        assert list(map(records, copies)) == expected
+        assert annotations(copies) == annotations(docs)
 
 
 def test_a_disabled_encoder_is_an_error_not_an_empty_result(shipped):
@@ -307,3 +339,22 @@ def test_verbs_joined_by_or_split_only_where_each_holds_alone(shipped, text, n_t
 def test_a_forbidden_item_is_no_order(shipped):
     tuples = shipped("The following is forbidden:\n- Smoking in the hall\n- Use the lift")._.tuples
     assert tuples and all(item.negated for item in tuples)
+
+
+def test_half_precision_changes_no_tuple(monkeypatch):
+    nlp = en_cte.load(backend="torch")
+    full = [item for doc in nlp.pipe(TEXTS) for item in doc._.tuples]
+    monkeypatch.setattr(shims, "inference_type", lambda module: torch.float16)  # as on a GPU
+    half = [item for doc in nlp.pipe(TEXTS) for item in doc._.tuples]
+    assert [item.text for item in half] == [item.text for item in full]
+    assert 0 < max(abs(a.confidence - b.confidence) for a, b in zip(half, full, strict=True)) < 0.01
+
+
+def test_batching_by_length_changes_no_vector(monkeypatch):
+    nlp = en_cte.load(backend="torch", disable=["doc_cleaner"])
+    whole = nlp(" ".join(TEXTS))._.trf_data.tensors[0]
+    monkeypatch.setattr(encoder, "_BATCH_PIECES", 25)
+    parts = nlp(" ".join(TEXTS))._.trf_data.tensors[0]
+    is_padding = ~parts.any(axis=2)
+    assert 0 < is_padding.sum() < is_padding.size / 2
+    assert abs(parts - whole)[~is_padding].max() < 1e-4

@@ -25,7 +25,7 @@ from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.entities import Entity
 from spacy_cte.models.backends import to_onnx, to_torch
 from spacy_cte.pipeline.argument import _to_batch as to_batch
-from spacy_cte.pipeline.contexts import find_contexts
+from spacy_cte.pipeline.candidates import read_candidates
 from spacy_cte.training import ablation, studies
 from spacy_cte.training.release import build_wheel
 
@@ -155,7 +155,7 @@ def tag_scores(nlp):
     tagger = nlp.get_pipe("cte_argument")
     doc = nlp(TEXT, disable=["cte_argument", "doc_cleaner"])
     doc.spans["cte_predicates"] = [doc[2:3], doc[10:11]]
-    for frame in tagger._frames(0, doc, find_contexts(doc)):
+    for frame in tagger._frames(0, *read_candidates(doc, doc.spans["cte_predicates"])):
         outputs += [tagger._run([doc], [to_batch([frame], [0])])[0][0].ravel()]
     return numpy.concatenate(outputs)
 

@@ -1,4 +1,4 @@
-"""A checksum beside a file of weights. A flipped bit would otherwise load, and give wrong output."""
+"""A checksum beside a file of weights. Without it, a flipped bit would give wrong output."""
 
 import hashlib
 from pathlib import Path

@@ -1,7 +1,6 @@
 """`cte_argument`, stage two: the fields, constraints and flags of each predicate."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
@@ -9,32 +8,29 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 from spacy.training import Example, validate_get_examples
-from spacy.util import logger, minibatch
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..annotation import OWN_CONVENTION, get_annotation
-from ..drafts import ARGUMENT, FIELD_LABELS, RELATION, SUBJECT, Draft, Evidence
+from ..drafts import ARGUMENT, FIELD_LABELS, Draft, Evidence
 from ..models.heads import Arrays, Batch, Head, doc_starts, pad, padded_batch
 from ..scoring.scorer import Scorer
 from ..tuples import DEFAULT_EXTENSION, get_tuples, register_extension, set_tuples
 from .candidates import Candidate, read_candidates
-from .choices import keep_choices
 from .confidence import confidence
 from .contexts import Context, find_contexts
 from .decoding import decode, read_scores
-from .frames import MAX_CONTEXT, N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
-from .guards import apply_guards, reads_as_negative
+from .finishing import finish, report_limits
+from .frames import N_SLOTS, Frame, Scheme, gold_tuples, locate, predicate_span
 from .head_pipe import default_model, partial_cross_entropy
 from .items import join_items
 from .linker import LINKS_KEY
-from .lists import LIST_TAGS, ListTags, split_lists
-from .long_lists import unfold
+from .lists import LIST_TAGS
 from .stage import PREDICATES_KEY, Stage
 from .tagging import FLAG_SLICES, N_FLAGS, TagSet
 
 _MAX_FRAMES = 16  # of one sentence in a call; bounds the memory that a run-on takes
 _FLAG_WEIGHT = 2.0  # a frame has many tags but one value for each flag
-_TOO_LONG = "The sentence %r... has %d words. Each tuple draws on the %d around its predicate only."
 
 
 class ArgumentTagger(Stage):
@@ -122,7 +118,14 @@ class ArgumentTagger(Stage):
         scored = zip(chain(*calls), chain.from_iterable(map(read_scores, outputs)), strict=True)
         for (doc, context), group in groupby(scored, lambda pair: _context_id(pair[0])):
             decoded = [decode(docs[doc], frame, tag_set, scores) for frame, scores in group]
-            found[doc][context] = self._finish(docs[doc], context, decoded)
+            for draft, _ in decoded:
+                draft.confidence = confidence(draft.evidence, self.calibration)
+            found[doc][context] = finish(
+                docs[doc], context, decoded, threshold=self.threshold, split=self.split_lists
+            )
+        for number, by_context in enumerate(found):
+            for context, drafts in by_context.items():
+                report_limits(docs[number], context, drafts)
         return list(map(join_items, docs, found))
 
     def set_annotations(self, docs: Iterable[Doc], drafts: Sequence[list[Draft]]) -> None:
@@ -193,39 +196,6 @@ class ArgumentTagger(Stage):
         return [
             list(chain(*call)) for call in self._pack(groups, lambda g: (len(g), len(g[0].words)))
         ]
-
-    def _finish(
-        self, doc: Doc, context: Context, decoded: list[tuple[Draft, ListTags]]
-    ) -> list[Draft]:
-        """The tuples of one sentence that are whole, confident and distinct."""
-        if len(context.words) > MAX_CONTEXT:
-            logger.warning(
-                _TOO_LONG, doc[context.start :][:8].text, len(context.words), MAX_CONTEXT
-            )
-        for draft, list_tags in decoded:
-            unfold(context, draft, list_tags)
-            draft.confidence = confidence(draft.evidence, self.calibration)
-        apply_guards(doc, [draft for draft, _ in decoded])
-        kept = [(d, tags) for d, tags in decoded if _is_whole(d) and d.confidence >= self.threshold]
-        distinct: dict[Any, Draft] = {}
-        for draft, list_tags in keep_choices(doc, kept):
-            for item in _split(doc, draft, list_tags) if self.split_lists else [draft]:
-                words = frozenset(token for part in item.parts for token in part.tokens)
-                distinct.setdefault((words, *item.tokens(RELATION)[:1]), item)
-        return list(distinct.values())
-
-
-def _is_whole(draft: Draft) -> bool:
-    has_relation = draft.tokens(RELATION) or (draft.implied and len(draft.parts) > 1)
-    return bool(has_relation and (draft.tokens(SUBJECT) or draft.mood == "command"))
-
-
-def _split(doc: Doc, draft: Draft, list_tags: ListTags) -> list[Draft]:
-    members = split_lists(doc, draft, list_tags)
-    negative = [reads_as_negative(doc, member) for member in members] if members[1:] else []
-    if any(negative):  # "no pain and good sleep": each member by its own words
-        return [replace(m, negated=flag) for m, flag in zip(members, negative, strict=True)]
-    return members
 
 
 def _context_id(frame: Frame) -> tuple[int, Context]:

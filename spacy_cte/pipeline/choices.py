@@ -31,7 +31,7 @@ def keep_choices(doc: Doc, found: list[tuple[Draft, ListTags]]) -> list[tuple[Dr
 
 
 def _join(doc: Doc, first: Draft, second: Draft) -> Draft | None:
-    used = {token for part in first.parts for token in part.tokens}
+    used = first.all_tokens()
     start = min((i for i in second.tokens(RELATION) if i > first.anchor), default=second.anchor)
     if doc[start - 1].lower_ != "or" or holds_alone(first) or holds_alone(second):
         return None

@@ -1,7 +1,7 @@
 """The words that stage two reads together: a sentence, or a list item after its lead-ins."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
@@ -23,7 +23,8 @@ class Context:
     words: list[int]  # tokens, without whitespace
     start: int  # the first token of the sentence itself; earlier ones are of lead-ins
     lead_ins: tuple[tuple[int, int], ...] = ()  # the first and last token of each, outermost first
-    hidden: tuple[list[int], ...] = ()  # members of a long list, left out of `words`
+    # Members of long lists that are left out of `words`, by the word that follows them.
+    hidden: dict[int, list[list[int]]] = field(default_factory=dict)
 
     @property
     def end(self) -> int:

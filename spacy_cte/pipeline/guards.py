@@ -1,5 +1,6 @@
 """Rules that keep a tuple from stating what the text does not, whatever the model predicts."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from spacy.tokens import Doc, Token
@@ -64,15 +65,10 @@ def _is_unasserted(anchor: Token) -> bool:
     return False
 
 
-def _used(draft: Draft) -> set[int]:
-    return {token for part in draft.parts for token in part.tokens}
-
-
 def _restore_negator(clause: Token, draft: Draft) -> None:
-    for child in clause.children:
+    for child in (word for word in clause.children if word.lower_ in _CLAUSE_NEGATORS):
         # After a copula, the negator is easily taken for a part of the object.
-        is_placed = child.i in _used(draft) and child.i not in draft.tokens(OBJECT)[:-1]
-        if child.lower_ not in _CLAUSE_NEGATORS or is_placed:
+        if child.i in draft.all_tokens() and child.i not in draft.tokens(OBJECT)[:-1]:
             continue
         if clause.doc[child.i + 1 : child.i + 2].text.lower() not in FOCUS_ADVERBS:
             others = (part for part in draft.parts if part.label != RELATION)
@@ -86,11 +82,15 @@ def _restore_attributions(doc: Doc, drafts: list[Draft]) -> None:
     """A clause that is the object of `said` or `believes` is that subject's claim."""
     reports = [d for d in drafts if is_reporting_verb(doc[d.anchor].text) and d.tokens(SUBJECT)]
     clauses = sorted(((set(d.tokens(OBJECT)), d) for d in reports), key=lambda pair: len(pair[0]))
+    around = defaultdict(list)  # by token, the innermost first
+    for clause, report in clauses:
+        for token in clause:
+            around[token].append((clause, report))
     for draft in drafts:
         if draft.implied or draft.tokens(ATTRIBUTION):
             continue
-        for clause, report in clauses:  # the innermost first
-            is_inside = draft.anchor in clause and clause.issuperset(draft.tokens(SUBJECT))
+        for clause, report in around[draft.anchor]:
+            is_inside = clause.issuperset(draft.tokens(SUBJECT))
             if is_inside and _is_main_clause(doc[draft.anchor], clause):
                 draft.parts.append(Part(ATTRIBUTION, report.tokens(SUBJECT)))
                 break
@@ -107,5 +107,5 @@ def _restore_conditions(clause: Token, draft: Draft) -> None:
         if child.dep_ == "advcl" and any(_marks(child)):
             tokens = trim(clause.doc, [token.i for token in child.subtree if not token.is_space])
             is_manner = tokens and clause.doc[tokens[0]].lower_ == "as"  # "as if"
-            if tokens and not is_manner and _used(draft).isdisjoint(tokens):
+            if tokens and not is_manner and draft.all_tokens().isdisjoint(tokens):
                 draft.parts.append(Part(CONDITIONAL, tokens))

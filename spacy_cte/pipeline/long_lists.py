@@ -20,27 +20,33 @@ def fold(doc: Doc, context: Context, anchors: Container[int]) -> Context:
     """Hide the inner members of each long list, but for any that holds a predicate."""
     if len(context.words) <= 2 * MIN_INNER_MEMBERS:
         return context
-    members = _inner_members(doc, [word for word in context.words if word >= context.start])
-    hidden = tuple(member for member in members if not any(word in anchors for word in member))
-    gone = {word for member in hidden for word in member}
+    hidden: dict[int, list[list[int]]] = {}
+    for members in _long_lists(doc, [word for word in context.words if word >= context.start]):
+        skipped = []
+        for member in members[2:]:
+            if member is not members[-1] and not any(word in anchors for word in member):
+                skipped.append(member)
+            elif skipped:
+                hidden[member[0]], skipped = skipped, []
+    if not hidden:
+        return context
+    gone = {word for members in hidden.values() for member in members for word in member}
     return replace(context, words=[w for w in context.words if w not in gone], hidden=hidden)
 
 
 def unfold(context: Context, draft: Draft, list_tags: ListTags) -> None:
     """A field that reaches over hidden members gets them, as members if it is split there."""
     for part in draft.parts if context.hidden else ():
-        own = set(part.tokens)
-        for before, after in pairwise(context.words):
-            if after > before + 1 and before in own and after in own:
-                for member in (m for m in context.hidden if before < m[0] < after):
-                    own.update(member)
-                    if list_tags.get(after) == MEMBER:
-                        list_tags |= dict.fromkeys(member, MEMBER) | {member[-1]: JOINER}
-        part.tokens = sorted(own)
+        for after in part.tokens[1:]:
+            for member in context.hidden.get(after, ()):
+                part.tokens += member
+                if list_tags.get(after) == MEMBER:
+                    list_tags |= dict.fromkeys(member, MEMBER) | {member[-1]: JOINER}
+        part.tokens.sort()
 
 
-def _inner_members(doc: Doc, words: list[int]) -> Iterator[list[int]]:
-    """Each with the separator after it."""
+def _long_lists(doc: Doc, words: list[int]) -> Iterator[list[list[int]]]:
+    """The inner members of each list, each with the separator after it."""
     texts = [doc[word].lower_ for word in words]
     separator = ";" if texts.count(";") > MIN_INNER_MEMBERS else ","
     if texts.count(separator) <= MIN_INNER_MEMBERS:
@@ -57,4 +63,4 @@ def _inner_members(doc: Doc, words: list[int]) -> Iterator[list[int]]:
 
     for is_list, group in groupby(pairwise(cuts), is_member):
         if is_list and len(run := list(group)) >= MIN_INNER_MEMBERS:
-            yield from (words[start:end] for start, end in run[2:-1])
+            yield [words[start:end] for start, end in run]

@@ -7,15 +7,16 @@ from typing import Any, Self
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 
+from ..batching import bounded_batches
 from ..models.checksums import verify_checksum, write_checksum
 
-BATCH_WORDS = 8192  # a batch ends with the Doc that reaches this; each word has a 1.5 kB vector
+BATCH_WORDS = 8192  # each word of a batch holds a vector of 1.5 kB
 _WEIGHTS = "model"
 
 
 class NetworkPipe(TrainablePipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in bounded_batches(stream, len, BATCH_WORDS, batch_size):
             yield from super().pipe(docs, batch_size=batch_size)
 
     def to_disk(self, path: Any, *, exclude: Any = ()) -> None:
@@ -27,15 +28,3 @@ class NetworkPipe(TrainablePipe):
         if _WEIGHTS not in exclude:
             verify_checksum(Path(path, _WEIGHTS))
         return super().from_disk(path, exclude=exclude)
-
-
-def _batches(stream: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:
-    docs, n_words = [], 0
-    for doc in stream:
-        docs.append(doc)
-        n_words += len(doc)
-        if len(docs) >= max_docs or n_words >= BATCH_WORDS:
-            yield docs
-            docs, n_words = [], 0
-    if docs:
-        yield docs

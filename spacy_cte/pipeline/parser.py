@@ -19,6 +19,7 @@ ROOT, UNSPECIFIED = "ROOT", "dep"
 MAX_WORDS = 256  # of one tree; a longer sentence is parsed in parts, which hang on the first
 
 _Part = tuple[int, list[int]]  # the number of a Doc, and the words of one tree in it
+_Arcs = dict[int, tuple[int, str]]  # by token: its head and label
 
 
 class Parser(HeadPipe):
@@ -44,14 +45,15 @@ class Parser(HeadPipe):
         docs = list(docs)
         calls = list(self._pack(sorted(_parts(docs), key=_shape), _shape))
         outputs = self._run(docs, _to_batches(calls, docs))
-        add = self.vocab.strings.add
-        ids = [add(label) for label in self.cfg["labels"]]
-        found: list[dict[int, tuple[int, int]]] = [{} for _ in docs]
+        names = self.cfg["labels"]
+        found: list[_Arcs] = [{} for _ in docs]
         for parts, (arcs, labels) in zip(calls, outputs, strict=True):
-            for (doc, words), scores, best in zip(parts, arcs, labels.argmax(-1).tolist()):
+            best_labels = labels.argmax(-1).tolist()
+            for (doc, words), scores, numbers in zip(parts, arcs, best_labels, strict=True):
                 heads = best_tree(scores[: len(words), : len(words)])
-                found[doc] |= {t: (words[h], ids[b]) for t, h, b in zip(words, heads, best)}
-        return [_columns(doc, arcs, add(ROOT), add(UNSPECIFIED)) for doc, arcs in zip(docs, found)]
+                for word, head, number in zip(words, heads, numbers, strict=False):
+                    found[doc][word] = words[head], names[number]
+        return list(map(_columns, docs, found))
 
     def set_annotations(self, docs: Iterable[Doc], columns: Sequence[numpy.ndarray]) -> None:
         for doc, array in zip(docs, columns, strict=True):
@@ -106,24 +108,21 @@ def _allowed(gold: list[list[int]], n_classes: int) -> numpy.ndarray:
     return (classes == numpy.arange(n_classes)) | (classes < 0)
 
 
-def _columns(doc: Doc, arcs: dict[int, tuple[int, int]], root: int, loose: int) -> numpy.ndarray:
-    """Whitespace hangs on the token before it, so that each sentence is one tree."""
-    heads, labels = [], []
+def _columns(doc: Doc, arcs: _Arcs) -> numpy.ndarray:
+    """Each sentence becomes one tree. Whitespace hangs on the token before it."""
+    offsets, labels = [], []
     for start, end in sentence_bounds(doc):
         first_root = None
         for token in range(start, end):
-            if token in arcs:
-                head, label = arcs[token]
-            elif token > start:
-                head, label = token - 1, loose
-            else:
-                head, label = next((i for i in range(start, end) if i in arcs), token), loose
+            head, label = arcs.get(token) or (token - 1, UNSPECIFIED)
+            if head < start:
+                head = next((word for word in range(start, end) if word in arcs), token)
             if head == token:
-                head, label = (token, root) if first_root is None else (first_root, loose)
+                head, label = (token, ROOT) if first_root is None else (first_root, UNSPECIFIED)
                 first_root = head
-            heads.append((head - token) % 2**64)
+            offsets.append((head - token) % 2**64)
             labels.append(label)
-    return numpy.array([heads, labels], dtype="uint64").T
+    return numpy.array([offsets, [*map(doc.vocab.strings.add, labels)]], dtype="uint64").T
 
 
 @Language.factory(

@@ -6,10 +6,10 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..extensions import register_getter
+from ..extensions import TokenStore, register_getter
 
 DEFAULT_EXTENSION = "relations"
-STORAGE_VERSION = 1
+_STORE = TokenStore("relations", "_cte_relations", version=1)
 SCHEMA_VERSION = 1
 MAX_QUOTED_TOKENS = 300  # of a record's sentence, on each side of its two entities
 
@@ -61,48 +61,26 @@ def register_relations(name: str = DEFAULT_EXTENSION) -> None:
 def set_relations(
     doc: Doc, relations: Iterable[Relation], extension: str = DEFAULT_EXTENSION
 ) -> None:
-    """Replace the relations of a Doc.
-
-    Like tuples, they are plain data under the key of a token, here the head's first, with
-    offsets relative to it. So they follow when spaCy joins or cuts Docs.
-    """
-    prefix = _key(extension, 0)[:2]
-    for key in [k for k in doc.user_data if isinstance(k, tuple) and k[:2] == prefix]:
-        del doc.user_data[key]
+    """Replace the relations of a Doc. Each is stored with the first token of its head."""
+    _STORE.clear(doc, extension)
     for item in relations:
         origin = item.head.start_char
-        entry = doc.user_data.setdefault(
-            _key(extension, origin), {"version": STORAGE_VERSION, "relations": []}
-        )
         ends = [
             [span.start_char - origin, span.end_char - origin, span.label_, span.kb_id_]
             for span in (item.head, item.tail)
         ]
-        entry["relations"].append([*ends, item.label, item.confidence])
+        _STORE.add(doc, extension, origin, [*ends, item.label, item.confidence])
 
 
 def get_relations(owner: Doc | Span, extension: str = DEFAULT_EXTENSION) -> list[Relation]:
     """The relations whose head begins in a Doc or Span, in the order of their heads."""
-    span = owner[:] if isinstance(owner, Doc) else owner
-    doc, found = span.doc, []
-    # Every character, since retokenizing can move a head to the inside of a token.
-    for origin in range(span.start_char, span.end_char) if len(span) else ():
-        if (entry := doc.user_data.get(_key(extension, origin))) is None:
-            continue
-        if entry["version"] > STORAGE_VERSION:
-            raise ValueError(
-                f"These relations are stored in format {entry['version']}, and this release "
-                f"reads up to {STORAGE_VERSION}. Upgrade en-cte."
-            )
+    doc, found = owner.doc, []
+    for origin, entry in _STORE.entries(owner, extension):
         for *ends, label, confidence in entry["relations"]:
             head, tail = (_read_span(doc, origin, *end) for end in ends)
             if head and tail:
                 found.append(Relation(head, tail, label, confidence))
     return found
-
-
-def _key(extension: str, offset: int) -> Any:
-    return ("._.", extension + "_cte_relations", offset, None)
 
 
 def _read_span(doc: Doc, origin: int, start: int, end: int, label: str, kb_id: str) -> Span | None:

@@ -13,7 +13,7 @@ from torch.nn.utils import parametrize
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from ..models.pytorch.shims import _has_fast_bfloat16
+from ..models.pytorch.precision import inference_type, training_type
 from .network import MarkerNetwork, RelationNetwork
 from .recipe import Recipe
 from .schema import Outputs, Schema
@@ -175,7 +175,8 @@ class Learner:
         arrays = stack_windows(windows)
         arrays["types"][numpy.flatnonzero(hide_types)] = -1
         inputs = {name: torch.as_tensor(array, device=device) for name, array in arrays.items()}
-        with torch.autocast(device.type, torch.bfloat16, mixed and _has_fast_bfloat16(device)):
+        dtype = (training_type if mixed else inference_type)(self.network)
+        with torch.autocast(device.type, dtype, enabled=dtype is not None):
             if cached and self.network.frozen_layers:
                 inputs["frozen"] = self._frozen(windows, device)
             outputs = [output.float() for output in self.network(**inputs)]

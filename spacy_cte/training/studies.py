@@ -1,7 +1,6 @@
 """Two studies of the second stage, on dev: how many labels it needs, and how large an encoder."""
 
 import json
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +12,7 @@ from thinc.api import Config
 
 from ..evaluation.tuples import read_references
 from ..models.pytorch import import_torch_module
+from .reporting import markdown_table, save_figure
 from .runs import Scores, processor_times, run_once
 
 SHARES = (0.0, 0.33, 1.0)  # of the second round of labels
@@ -39,7 +39,7 @@ class Study:
         counts = [first + round(share * report["uncertain"]["sentences"]) for share in SHARES]
         rows = {f"{n:,}": self._run(s, *_FULL_SIZE) for n, s in zip(counts, SHARES, strict=True)}
         self._plot(rows, counts, "Model-labelled sentences", "learning_curve.png", is_curve=True)
-        return "\n".join(_table("Sentences", rows, {}))
+        return _table("Sentences", rows, {})
 
     def sizes(self) -> str:
         names = {f"{n} layers" + ", pruned" * (units < 1): (n, units) for n, units in SIZES}
@@ -50,7 +50,7 @@ class Study:
         speeds = {name: [*times.values()][-1] / seconds for name, seconds in times.items()}
         label = "Speed of the whole int8 pipeline, against 6 layers"
         self._plot(rows, [*speeds.values()], label, "sizes.png", is_curve=False)
-        return "\n".join(_table("Encoder", rows, speeds))
+        return _table("Encoder", rows, speeds)
 
     def _folder(self, share: float, n_layers: int, units: float) -> Path:
         return self.output / f"labels{share:g}_layers{n_layers}_units{units:g}"
@@ -85,14 +85,13 @@ class Study:
                 axes.annotate(name, point, (4, 4), textcoords="offset points", fontsize=8)
             axes.set(xlabel=label, ylabel=f"Dev {measure}")
             axes.margins(0.15)
-        figure.savefig(self.output / file, dpi=90)
+        save_figure(figure, self.output / file, dpi=90)
 
 
-def _table(heading: str, rows: dict[str, Scores], speeds: dict[str, float]) -> Iterator[str]:
-    columns = [heading, *_MEASURES, "CTEB F1", *(["Speed"] if speeds else [])]
-    yield f"| {' | '.join(columns)} |"
-    yield "| --- " * len(columns) + "|"
+def _table(heading: str, rows: dict[str, Scores], speeds: dict[str, float]) -> str:
+    lines = []
     for name, scores in rows.items():
         values = [scores["labelled"].get(key, 0) for key in _MEASURES.values()]
         cells = [f"{100 * value:.1f}" for value in [*values, scores["cteb"]["tuples_best_f"]]]
-        yield f"| {' | '.join([name, *cells, *([f'{speeds[name]:.2f}×'] if speeds else [])])} |"
+        lines.append([name, *cells, *([f"{speeds[name]:.2f}×"] if speeds else [])])
+    return markdown_table([heading, *_MEASURES, "CTEB F1", *(["Speed"] if speeds else [])], lines)
