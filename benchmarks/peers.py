@@ -1,6 +1,7 @@
 """Other systems that extract tuples, behind one interface, for speed.py to time and to score.
 
-Needs textacy, triplet-extract and en_core_web_sm. Each is imported only when it is built.
+Needs PyTorch, transformers, textacy, triplet-extract and en_core_web_sm.
+Each is imported only when it is built.
 """
 
 from collections.abc import Callable
@@ -18,9 +19,28 @@ from spacy_cte.scoring.scorer import score_claims
 
 CARB_TEST = Path(__file__).parent.parent / "corpus/test/carb.spacy"
 MAX_JOINED_WORDS = 5
+BERT = "google-bert/bert-base-cased"
+BERT_BATCH = 16
 
 # From sentences to the tuples of each.
 Extractor = Callable[[list[str]], list[list[Claim]]]
+
+
+def build_bert() -> Callable[[list[str]], None]:
+    """One pass and no more: a floor on the cost of IAN, Multi2OIE, OpenIE6 and DetIE."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    torch.set_num_threads(1)
+    tokenizer, bert = AutoTokenizer.from_pretrained(BERT), AutoModel.from_pretrained(BERT).eval()
+
+    @torch.inference_mode()
+    def encode(sentences: list[str]) -> None:
+        # Sorted batches are its fastest way on one core.
+        for batch in spacy.util.minibatch(sorted(sentences, key=len), BERT_BATCH):
+            bert(**tokenizer(batch, padding=True, truncation=True, return_tensors="pt"))
+
+    return encode
 
 
 def build_textacy() -> Extractor:

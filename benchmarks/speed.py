@@ -1,123 +1,198 @@
-"""Speed, load time and memory, each beside its yardstick in the same run, on one core.
+"""Speed, start-up and memory, each beside its yardstick in the same run, on one core.
 
-    python benchmarks/speed.py TEXT_FILE [--kb KB] [--base-python PYTHON]
+    python benchmarks/speed.py TEXT_FILE [--kb KB] [--plot PNG] [--also NAME=PIPELINE]...
 
-Needs the train extra, and downloads bert-base-cased. `--base-python` is the interpreter of an
-environment with the base install and en_core_web_sm.
+The file has a paragraph a line. docs/speed.md names what to install. `--plot` scores each system
+on CaRB; `--also` adds further pipelines of ours.
 """
 
-import json
 import os
-import subprocess
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
 
 import spacy
-import torch
 import typer
-from transformers import AutoModel, AutoTokenizer
+from fresh import in_fresh_process
+from peers import PEERS, Extractor, build_bert, score_on_carb
+from plot import plot_f1_against_speed
 
-ROUNDS = 5
-BERT_SENTENCES = 128
-BERT_BATCH = 16
+import spacy_cte  # noqa: F401  It switches ONNX Runtime's telemetry off.
+from spacy_cte.training.reporting import markdown_table
 
-# Run in a fresh interpreter: seconds to the first Doc, then peak memory on the whole text.
-LOAD = """
-import json, sys, time
-start = time.process_time()
-import spacy
-imported = time.process_time()
-nlp = spacy.load(sys.argv[1])
-nlp("The bridge opened in 1932.")
-ready = time.process_time()
-sum(1 for _ in nlp.pipe(open(sys.argv[2], encoding="utf-8")))
-peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
-print(json.dumps([ready - imported, ready - start, int(peak.split()[1]) / 1024]))
-"""
+BERT, PIPE, CALL = "One BERT-base pass", "`nlp.pipe`, sentences", "`nlp()`, a sentence at a time"
+SLOW_SAMPLES = {BERT: 96, "triplet-extract, default": 24}  # sentences
+COPIES = 10  # of the text, in the large inputs
+LONG_DOCUMENTS = 4
 
 
-def bert_jobs(sentences: list[str]) -> dict[str, Callable[[], object]]:
-    tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-cased")
-    bert = AutoModel.from_pretrained("google-bert/bert-base-cased").eval()
-
-    @torch.inference_mode()
-    def run(size: int) -> None:
-        ordered = sorted(sentences, key=len)
-        for batch in spacy.util.minibatch(ordered, size):
-            bert(**tokenizer(batch, padding=True, truncation=True, return_tensors="pt"))
-
-    return {
-        "BERT-base, one at a time": lambda: run(1),
-        "BERT-base, batched": lambda: run(BERT_BATCH),
-    }
+@dataclass
+class Job:
+    run: Callable[[], object]
+    n_sentences: int
 
 
-def seconds(job: Callable[[], object]) -> float:
-    """Processor time, with that of child processes."""
-    start = sum(os.times()[2:4]) + time.process_time()
-    job()
-    return sum(os.times()[2:4]) + time.process_time() - start
+def processor_time() -> float:
+    """With that of finished child processes."""
+    return time.process_time() + sum(os.times()[2:4])
 
 
-def compare_speed(text_file: Path, kb: Path | None) -> None:
-    nlp = spacy.load("en_cte")
-    text = text_file.read_text(encoding="utf-8")
-    paragraphs = [line for line in text.splitlines() if line.strip()]
-    sentences = [s.text for doc in nlp.pipe(paragraphs) for s in doc.sents]
-    sample = sentences[:: max(1, len(sentences) // BERT_SENTENCES)]
-    bare = spacy.load("en_cte", exclude=["phrase_marker", "wikidata_linker"])
-    command = [sys.executable, "-m", "spacy_cte", "extract", text_file]
+def rate(job: Job) -> float:
+    start = processor_time()
+    job.run()
+    return job.n_sentences / (processor_time() - start)
 
-    def pipe(pipeline: spacy.Language, texts: list[str]) -> Callable[[], object]:
-        return lambda: [doc._.tuples for doc in pipeline.pipe(texts)]
 
-    jobs = {
-        "nlp.pipe, sentences": pipe(nlp, sentences),
-        "nlp.pipe, paragraphs": pipe(nlp, paragraphs),
-        "nlp(), sentences": lambda: [nlp(sentence)._.tuples for sentence in sentences],
-        "nlp(), one document": lambda: nlp(text)._.tuples,
-        "the command, with start-up": lambda: subprocess.run(
-            command, capture_output=True, check=True
-        ),
-        "nlp.pipe, no phrases or linker": pipe(bare, sentences),
+def read_tuples(docs: Iterable[Any]) -> list[Any]:
+    return [doc._.tuples for doc in docs]
+
+
+def as_extractor(pipeline: str) -> Extractor:
+    """Lists stay whole, as in CaRB's gold tuples."""
+    nlp = spacy.load(pipeline, config={"components.cte_argument.split_lists": False})
+    return lambda texts: [[t.to_claim() for t in doc._.tuples] for doc in nlp.pipe(texts)]
+
+
+def library_jobs(sentences: list[str], paragraphs: list[str], kb: Path | None) -> dict[str, Job]:
+    nlp, with_relations = spacy.load("en_cte"), spacy.load("en_cte")
+    with_relations.enable_pipe("syntax_re")
+    with_relations.enable_pipe("ner")
+    size = -(-len(paragraphs) // LONG_DOCUMENTS)
+    documents = ["\n\n".join(part) for part in spacy.util.minibatch(paragraphs, size)]
+    runs = {
+        PIPE: lambda: read_tuples(nlp.pipe(sentences)),
+        CALL: lambda: read_tuples(map(nlp, sentences)),
+        "`nlp.pipe`, long documents": lambda: read_tuples(nlp.pipe(documents)),
+        "`nlp.pipe`, with entities and relations": lambda: [
+            (doc._.tuples, doc._.relations) for doc in with_relations.pipe(sentences)
+        ],
     }
     if kb:
         linking = spacy.load("en_cte", config={"components.wikidata_linker.kb": str(kb)})
-        jobs["nlp.pipe, with a base"] = pipe(linking, sentences)
-    yardsticks = bert_jobs(sample)
-    rates: dict[str, list[float]] = {name: [] for name in yardsticks | jobs}
-    for _ in range(ROUNDS):
-        for name, job in (yardsticks | jobs).items():
-            rates[name].append(len(sentences if name in jobs else sample) / seconds(job))
-    print(f"{len(sentences)} sentences, {len(text.split()) / len(sentences):.1f} words each")
-    print(f"{'':<32}{'sentences/s':>12}{'× one':>9}{'× batched':>11}")
-    one, batched = (median(rates[name]) for name in yardsticks)
-    for name, rate in zip(rates, map(median, rates.values()), strict=True):
-        print(f"{name:<32}{rate:>12.1f}{rate / one:>9.1f}{rate / batched:>11.1f}")
+        runs["`nlp.pipe`, with a knowledge base"] = lambda: read_tuples(linking.pipe(sentences))
+    return {name: Job(run, len(sentences)) for name, run in runs.items()}
 
 
-def compare_loading(text_file: Path, python: Path) -> None:
-    runs: dict[str, list[list[float]]] = {"en_core_web_sm": [], "en_cte": []}
-    with TemporaryDirectory() as elsewhere:  # so that the installed package is found, not a clone
-        for _ in range(ROUNDS):
-            for name, results in runs.items():
-                command = [python.absolute(), "-c", LOAD, name, text_file.resolve()]
-                results.append(json.loads(subprocess.check_output(command, cwd=elsewhere)))
-    print(f"{'':<16}{'load, s':>10}{'with import':>13}{'peak MB':>10}")
-    for name, results in runs.items():
-        load, cold, peak = map(median, zip(*results, strict=True))
-        print(f"{name:<16}{load:>10.2f}{cold:>13.2f}{peak:>10.0f}")
+def command_jobs(paragraphs: list[str], n_sentences: int, folder: Path) -> dict[str, Job]:
+    (folder / "small").mkdir()
+    for number, paragraph in enumerate(paragraphs * COPIES):
+        (folder / f"small/{number}.txt").write_text(paragraph, encoding="utf-8")
+
+    def extract(path: Path) -> None:
+        with TemporaryDirectory() as output:
+            options = ["--processes", 1, "--quiet", "-o", Path(output, "tuples.jsonl")]
+            in_fresh_process("command", "extract", path, *options)
+
+    inputs = {
+        f"The command, {COPIES * len(paragraphs)} small files": folder / "small",
+        "The command, one large file": write_copies(paragraphs, COPIES, folder),
+    }
+    return {
+        name: Job(partial(extract, path), COPIES * n_sentences) for name, path in inputs.items()
+    }
 
 
-def main(text_file: Path, kb: Path | None = None, base_python: Path | None = None) -> None:
-    torch.set_num_threads(1)
-    compare_speed(text_file, kb)
-    if base_python:
-        compare_loading(text_file, base_python)
+def write_copies(paragraphs: list[str], copies: int, folder: Path) -> Path:
+    path = folder / f"{copies} copies.txt"
+    path.write_text("\n\n".join(paragraphs * copies), encoding="utf-8")
+    return path
+
+
+def share_outside_networks(job: Job) -> float:
+    from onnxruntime import InferenceSession
+
+    run, inside = InferenceSession.run, []
+
+    def timed(*arguments: Any) -> Any:
+        start = time.perf_counter()
+        outputs = run(*arguments)
+        inside.append(time.perf_counter() - start)
+        return outputs
+
+    with patch.object(InferenceSession, "run", timed):
+        start = time.perf_counter()
+        job.run()
+        return 1 - sum(inside) / (time.perf_counter() - start)
+
+
+def compare_rates(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
+    """The jobs take turns, and ratios are taken within a round, so that noise hits all alike."""
+    for job in jobs.values():
+        job.run()
+    turns = [{name: rate(job) for name, job in jobs.items()} for _ in range(rounds)]
+    rates = {name: median(turn[name] for turn in turns) for name in jobs}
+    rows = [
+        [name, f"{rates[name]:.0f}", f"{median(t[name] / t[BERT] for t in turns):.1f}×"]
+        for name in jobs
+    ]
+    print(markdown_table(["Job", "Sentences a second", "Against BERT-base"], rows))
+    print(f"nlp() against its share of nlp.pipe: {median(t[PIPE] / t[CALL] for t in turns):.2f}×")
+    outside = median(share_outside_networks(jobs[PIPE]) for _ in range(rounds))
+    print(f"Time of nlp.pipe outside the networks, with reading the tuples: {outside:.1%}\n")
+    return rates
+
+
+def medians(jobs: dict[str, tuple[Any, ...]], rounds: int) -> dict[str, list[float]]:
+    turns = [{name: in_fresh_process(*job) for name, job in jobs.items()} for _ in range(rounds)]
+    return {n: [*map(median, zip(*(turn[n] for turn in turns), strict=True))] for n in jobs}
+
+
+def compare_starts(text_file: Path, rounds: int) -> None:
+    results = medians({n: ("start", n, text_file) for n in ("en_cte", "en_core_web_sm")}, rounds)
+    rows = [
+        [f"`{name}`", f"{load:.2f} s", f"{cold:.2f} s", f"{peak:.0f} MB"]
+        for name, (load, cold, peak) in results.items()
+    ]
+    header = ["Pipeline", "`spacy.load` and a first sentence", "With Python's start", "Peak memory"]
+    print(markdown_table(header, rows))
+
+
+def compare_lengths(paragraphs: list[str], folder: Path, rounds: int) -> None:
+    n_words = len(" ".join(paragraphs).split())
+    jobs = {n * n_words: ("document", write_copies(paragraphs, n, folder)) for n in (1, COPIES)}
+    rows = [
+        [f"{n:,}", f"{1e6 * seconds / n:.0f} µs", f"{1024 * added / n:.1f} kB", f"{peak:.0f} MB"]
+        for n, (seconds, added, peak) in medians(jobs, rounds).items()
+    ]
+    print(markdown_table(["Words in one Doc", "Time a word", "Memory a word", "Peak memory"], rows))
+
+
+def main(
+    text_file: Path,
+    kb: Path | None = None,
+    plot: Path | None = None,
+    also: list[str] | None = None,
+    rounds: int = 5,
+) -> None:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:1])
+    paragraphs = [p for p in text_file.read_text(encoding="utf-8").splitlines() if p.strip()]
+    sentences = [s.text for doc in spacy.load("en_cte").pipe(paragraphs) for s in doc.sents]
+    print(f"{len(sentences)} sentences, {len(' '.join(paragraphs).split())} words\n")
+    others = {name: build() for name, build in PEERS.items()}
+    others |= {name: as_extractor(path) for name, path in (a.split("=", 1) for a in also or ())}
+    with TemporaryDirectory() as folder:
+        jobs = library_jobs(sentences, paragraphs, kb)
+        jobs |= command_jobs(paragraphs, len(sentences), Path(folder))
+        for name, system in {BERT: build_bert(), **others}.items():
+            sample = sentences[:: max(1, len(sentences) // SLOW_SAMPLES.get(name, len(sentences)))]
+            jobs[name] = Job(partial(system, sample), len(sample))
+        rates = compare_rates(jobs, rounds)
+        compare_starts(write_copies(paragraphs, COPIES, Path(folder)), rounds)
+        compare_lengths(paragraphs, Path(folder), rounds)
+    if plot:
+        systems = {"en_cte": as_extractor("en_cte"), **others}
+        scores = {name: score_on_carb(system) for name, system in systems.items()}
+        rows = [[name, *(f"{100 * x:.1f}" for x in pair)] for name, pair in scores.items()]
+        print(markdown_table(["System", "CaRB F1", "AUC"], rows))
+        rates["en_cte"] = rates[PIPE]
+        points = {name: (rates[name], 100 * f1) for name, (f1, _) in scores.items()}
+        plot_f1_against_speed(points, set(PEERS), rates[BERT], plot)
 
 
 if __name__ == "__main__":

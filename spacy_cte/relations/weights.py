@@ -1,6 +1,5 @@
 """The stored form of a relation network: versioned parts, in a file with its checksum beside it."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,8 +8,10 @@ from typing import Any
 
 import srsly
 
+from ..models.checksums import damaged, verify_checksum, write_checksum
+from ..versions import refuse_newer
+
 FORMAT_VERSION = 1
-_CHECKSUM_SUFFIX = ".sha256"
 
 Parts = dict[str, Any]
 
@@ -40,9 +41,8 @@ class Weights:
         data = self.data
         with self.decoding():
             parts: Any = srsly.msgpack_loads(data)
-            is_newer = parts.setdefault("version", 1) > FORMAT_VERSION
-        if is_newer:
-            raise ValueError(f"{self.name} is in format {parts['version']}. Upgrade en-cte.")
+            version = int(parts.setdefault("version", 1))
+        refuse_newer(self.name, version, FORMAT_VERSION)
         return parts
 
     @cached_property
@@ -61,14 +61,11 @@ class Weights:
         except (ImportError, MemoryError):
             raise
         except Exception as error:
-            raise self._damaged() from error
+            raise damaged(self.name) from error
 
     def write(self, path: Path) -> None:
         path.write_bytes(self.data)
-        path.with_suffix(_CHECKSUM_SUFFIX).write_bytes(_checksum(self.data) + b"\n")
-
-    def _damaged(self) -> ValueError:
-        return ValueError(f"{self.name} is damaged or cut short. Install or copy it again.")
+        write_checksum(path)
 
 
 class WeightsFile(Weights):
@@ -77,21 +74,13 @@ class WeightsFile(Weights):
     def __init__(self, path: Path) -> None:
         self._path = path.resolve()
         self.name, self._stamp = str(self._path), _stamp(path)
-        beside = path.with_suffix(_CHECKSUM_SUFFIX)
-        self._checksum = beside.read_bytes().strip() if beside.exists() else None
 
     @cached_property
     def data(self) -> bytes:
         if not self._path.exists() or _stamp(self._path) != self._stamp:
             raise OSError(f"{self.name} has changed since its pipeline was loaded. Load it again.")
-        data = self._path.read_bytes()
-        if self._checksum not in (None, _checksum(data)):
-            raise self._damaged()
-        return data
-
-
-def _checksum(data: bytes) -> bytes:
-    return hashlib.sha256(data).hexdigest().encode()
+        verify_checksum(self._path)
+        return self._path.read_bytes()
 
 
 def _stamp(path: Path) -> tuple[int, int]:
