@@ -105,3 +105,8 @@ def test_weights_from_a_later_release_are_refused(shipped):
     later = srsly.msgpack_dumps(srsly.msgpack_loads(shim.to_bytes()) | {"version": 2})
     with pytest.raises(ValueError, match="format 2.*Upgrade"):
         type(shim)().from_bytes(later)
+
+
+def test_a_long_run_without_a_space_is_one_token(shipped):
+    doc = shipped("(" * 100_000 + " The dam opened.")
+    assert len(doc) == 5 and doc._.tuples[0].relation.text == "opened"

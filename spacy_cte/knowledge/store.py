@@ -8,7 +8,7 @@ from shutil import copyfile
 from struct import Struct
 from typing import Any, NamedTuple
 
-from ..files import replace_when_done
+from ..files import DamagedFileError, replace_when_done
 from .names import NameKind
 from .schema import APPLICATION_ID, EDGE, FORMAT_VERSION, hash_key
 from .table import WIDTH, load_table
@@ -157,8 +157,8 @@ class Store:
         db.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KIB}")
         return db
 
-    def _damaged(self, sign: str) -> ValueError:
-        return ValueError(
+    def _damaged(self, sign: str) -> DamagedFileError:
+        return DamagedFileError(
             f"{self._name} is a damaged knowledge base: {sign}. Copy or build it again."
         )
 

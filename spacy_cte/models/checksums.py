@@ -3,11 +3,13 @@
 import hashlib
 from pathlib import Path
 
+from ..files import DamagedFileError
+
 _SUFFIX = ".sha256"
 
 
-def damaged(name: object) -> ValueError:
-    return ValueError(f"{name} is damaged or cut short. Install or copy it again.")
+def damaged(name: object) -> DamagedFileError:
+    return DamagedFileError(f"{name} is damaged or cut short. Install or copy it again.")
 
 
 def write_checksum(path: Path) -> None:

@@ -105,8 +105,8 @@ def _last_layer(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any
 
 
 def _word_shape(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-    shapes: list[Any] = [doc.to_array(_SHAPE_ATTRIBUTES).astype("float32") for doc in docs]
-    return [model.ops.asarray2f(shape) for shape in shapes], lambda d_shapes: []
+    shapes: Any = numpy.concatenate([doc.to_array(_SHAPE_ATTRIBUTES) for doc in docs], dtype="f")
+    return split_by_doc(model.ops.asarray2f(shapes), docs), lambda d_shapes: []
 
 
 def _initialize(model: Head, X: tuple[list[Doc], list[Batch]], Y: Any = None) -> None:
@@ -136,7 +136,8 @@ def _forward(
     side = SideInputs(docs, network.attrs["side_inputs"])
     calls = []
     for batch in batches:
-        words = xp.concatenate([column[batch.rows] for column in columns], axis=1)
+        rows = xp.asarray(batch.rows)
+        words = xp.concatenate([column.take(rows, 0) for column in columns], axis=1)
         calls.append(network({"words": words, **batch.inputs, **side.select(batch.rows)}, is_train))
 
     def backprop(d_outputs: list[Arrays]) -> None:

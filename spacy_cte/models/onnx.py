@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy
 import srsly
+from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch, registry
 from thinc.api import Model, Shim
@@ -132,7 +134,6 @@ def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[
 
 def _overlaps(window: Span, piece_offsets: list[tuple[int, int]]) -> numpy.ndarray:
     """(n_tokens, n_pieces): 1 where a token and a piece share a character."""
-    tokens = numpy.array([(token.idx, len(token)) for token in window])
-    starts = tokens[:, :1] - window.start_char
-    piece_starts, piece_ends = numpy.array(piece_offsets).T
-    return ((piece_starts < starts + tokens[:, 1:]) & (piece_ends > starts)).astype("float32")
+    starts, lengths = window.to_array([IDX, LENGTH]).view("int64").T[..., None]
+    pieces = numpy.fromiter(chain(*piece_offsets), "int64") + window.start_char
+    return ((pieces[::2] < starts + lengths) & (pieces[1::2] > starts)).astype("float32")

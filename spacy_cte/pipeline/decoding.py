@@ -1,9 +1,8 @@
 """From the scores of one frame to a tuple."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import truediv
+from functools import cache
 from typing import NamedTuple
 
 import numpy
@@ -27,10 +26,9 @@ from .frames import Frame
 from .head_pipe import softmax
 from .lists import ListTags
 from .paths import best_path
-from .tagging import FIRST_COMPLEMENT_TAG, FLAG_SLICES, FLAG_VALUES, TagSet
+from .tagging import FLAG_SLICES, FLAG_VALUES, TagSet
 
 _COMPLEMENT = FIELD_LABELS.index(OBJECT)  # this label and all later ones
-_FIRST_TAGS = range(1, FIRST_COMPLEMENT_TAG + 1, 2)
 _OPEN_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "if", "unless", "while", "because"}
 _PREMODIFIERS = frozenset(["compound", "amod", "det", "nummod", "nmod:poss", "mark"])
 
@@ -43,7 +41,7 @@ class Scores(NamedTuple):
 
     tags: numpy.ndarray  # probabilities, (seq_len, n_tags)
     best_tags: list[int]
-    fields: list[list[float]]  # the probability of each label, with all complements as one
+    fields: list[list[float]]  # for each label its words' probabilities, all complements as one
     list_tags: list[int]
     flags: list[float]  # logits
 
@@ -61,9 +59,15 @@ def read_scores(outputs: Arrays) -> Iterator[Scores]:
     """For each frame of one call of the network."""
     logits, list_tags, _, flags = outputs
     tags = softmax(logits)
-    fields = numpy.add.reduceat(tags, _FIRST_TAGS, axis=2)
+    fields = (tags @ _fields_of_tags(tags.shape[2])).swapaxes(1, 2)
     lists = (array.tolist() for array in (logits.argmax(2), fields, list_tags.argmax(2), flags))
     return map(Scores, tags, *lists)
+
+
+@cache
+def _fields_of_tags(n_tags: int) -> numpy.ndarray:
+    labels = numpy.minimum((numpy.arange(n_tags) - 1) // 2, _COMPLEMENT)
+    return (labels[:, None] == numpy.arange(_COMPLEMENT + 1)).astype("float32")
 
 
 def decode(doc: Doc, frame: Frame, tag_set: TagSet, scores: Scores) -> tuple[Draft, ListTags]:
@@ -87,14 +91,16 @@ def decode(doc: Doc, frame: Frame, tag_set: TagSet, scores: Scores) -> tuple[Dra
 
 def _find_runs(path: list[int]) -> list[_Run]:
     runs: list[_Run] = []
-    previous = None
+    continuation = None
     for column, tag in enumerate(path):
-        label, is_inside = divmod(tag - 1, 2)
-        if tag and is_inside and label == previous:
+        if tag == continuation:
             runs[-1].columns.append(column)
         elif tag:
+            label, is_inside = divmod(tag - 1, 2)
             runs.append(_Run(label, [column], begins=not is_inside))
-        previous = label
+            continuation = tag + 1 - is_inside
+        else:
+            continuation = None
     return runs
 
 
@@ -117,14 +123,15 @@ def _is_open(token: Token) -> bool:
 def _certainty(runs: list[_Run], fields: list[list[float]]) -> tuple[float, float]:
     """The mean probability of the fields' words, over all and in the weakest field. Doubt about
     which complement a word belongs to does not count: the claim is there either way."""
-    by_field = defaultdict(list)
-    for run in runs:
-        field = min(run.label, _COMPLEMENT)
-        by_field[field] += [fields[column][field] for column in run.columns]
     if not runs:
         return 0.0, 0.0
-    sums, counts = [*map(sum, by_field.values())], [*map(len, by_field.values())]
-    return min(sum(sums) / sum(counts), 1.0), min(*map(truediv, sums, counts), 1.0)
+    sums, counts = [0.0] * len(fields), [0] * len(fields)
+    for run in runs:
+        field = min(run.label, _COMPLEMENT)
+        sums[field] += sum(fields[field][run.columns[0] : run.columns[-1] + 1])
+        counts[field] += len(run.columns)
+    means = [total / count for total, count in zip(sums, counts, strict=True) if count]
+    return min(sum(sums) / sum(counts), 1.0), min(*means, 1.0)
 
 
 def _join_runs(

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from ..drafts import RELATION, SUBJECT, Draft
 from .choices import keep_choices
 from .contexts import Context
-from .frames import MAX_CONTEXT
+from .frames import context_size
 from .guards import apply_guards, reads_as_negative
 from .lists import ListTags, split_lists
 from .long_lists import unfold
@@ -46,8 +46,8 @@ def split_members(doc: Doc, draft: Draft, list_tags: ListTags) -> list[Draft]:
 
 def report_limits(doc: Doc, context: Context, drafts: list[Draft]) -> None:
     """Say so if the length of a sentence, or of a list in it, may have cost words."""
-    if len(context.words) > MAX_CONTEXT:
-        loss = f"has {len(context.words)} words. A tuple draws on {MAX_CONTEXT} around its verb"
+    if (size := context_size(len(context.words))) < len(context.words):
+        loss = f"has {len(context.words)} words. A tuple draws on the {size} around its verb"
     elif context.hidden and not _cover_lists(context, drafts):
         loss = "has a long list, of which not all is in a tuple"
     else:

@@ -20,7 +20,13 @@ Scheme = Literal["anchor", "bio"]
 
 N_SLOTS = 4  # tuples for one predicate, a list counting once
 MAX_CONTEXT = 256  # words around a predicate from which its fields can come
+_RUN_ON, _RUN_ON_CONTEXT = 1000, 64  # no real sentence is so long, and attention is quadratic
 _MAX_JOINERS = 3
+
+
+def context_size(n_words: int) -> int:
+    """How many of a sentence's words one frame sees."""
+    return min(n_words, MAX_CONTEXT) if n_words <= _RUN_ON else _RUN_ON_CONTEXT
 
 
 @dataclass
@@ -40,8 +46,9 @@ class Frame:
     def __post_init__(self) -> None:
         words = self.context.words
         place = bisect_left(words, self.anchor)
-        start = max(0, min(place - MAX_CONTEXT // 2, len(words) - MAX_CONTEXT))
-        self.words = words[start : start + MAX_CONTEXT]
+        size = context_size(len(words))
+        start = max(0, min(place - size // 2, len(words) - size))
+        self.words = words[start : start + size]
         marked = self.marked or range(self.anchor, self.anchor + 1)
         self.columns = range(
             bisect_left(self.words, marked.start), bisect_left(self.words, marked.stop)

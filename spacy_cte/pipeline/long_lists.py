@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from spacy.attrs import IS_PUNCT
 from spacy.tokens import Doc
 
 from ..drafts import Draft
@@ -18,7 +19,7 @@ _ENDS_LIST = frozenset(["and", "or", ":", ";"])
 
 def fold(doc: Doc, context: Context, anchors: Container[int]) -> Context:
     """Hide the inner members of each long list, but for any that holds a predicate."""
-    if len(context.words) <= 2 * MIN_INNER_MEMBERS:
+    if doc[context.start : context.end].to_array([IS_PUNCT]).sum() <= MIN_INNER_MEMBERS:
         return context
     hidden: dict[int, list[list[int]]] = {}
     for members in _long_lists(doc, [word for word in context.words if word >= context.start]):
@@ -49,8 +50,6 @@ def _long_lists(doc: Doc, words: list[int]) -> Iterator[list[list[int]]]:
     """The inner members of each list, each with the separator after it."""
     texts = [doc[word].lower_ for word in words]
     separator = ";" if texts.count(";") > MIN_INNER_MEMBERS else ","
-    if texts.count(separator) <= MIN_INNER_MEMBERS:
-        return
     cuts, depth = [], 0
     for place, text in enumerate(texts):
         depth = max(0, depth + _DEPTH_CHANGES.get(text, 0))

@@ -1,11 +1,10 @@
 """The best sequence of tags for a frame. Word by word, the best tags leave holes in fields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import groupby, pairwise
-from math import exp
+from math import exp, inf
 from operator import itemgetter
-from typing import Any
 
 import numpy
 
@@ -16,8 +15,8 @@ from .tagging import OUTSIDE
 RESUME_COST = 3.0  # a field goes on after a gap, or starts without its begin tag
 RELATION_RESUME_COST = 1.0  # gaps are usual in a relation
 DANGLING_COST = 2.0  # a field other than the relation ends in a word such as "of" or "the"
-# Changing one tag changes two transitions, so a tag this much less likely than the best never wins.
-_LEAST_SHARE = exp(-2 * (RESUME_COST + DANGLING_COST))
+# Changing one tag changes two transitions, so it can save no more than this.
+_MAX_SAVING = 2 * (RESUME_COST + DANGLING_COST)
 
 Costs = list[list[float]]  # by the tag before, then by the tag after
 
@@ -39,28 +38,34 @@ def best_path(
 ) -> list[int]:
     """probabilities: (seq_len, n_tags); is_open: whether a column's word cannot end a field."""
     closed, opened = transition_costs(probabilities.shape[1])
-    for column, (before, tag) in enumerate(pairwise([OUTSIDE, *best_tags]), -1):
-        if opened[before][tag] and (closed[before][tag] or is_open(column)):
-            tables = [opened if is_open(c) else closed for c in range(len(best_tags) - 1)]
-            return _viterbi(probabilities[: len(best_tags)], [closed, *tables])
-    return best_tags  # it costs nothing, so no other can be better
+
+    def costs_into(column: int) -> Costs:
+        return opened if column and is_open(column - 1) else closed
+
+    steps = enumerate(pairwise([OUTSIDE, *best_tags]))
+    total = sum([costs_into(column)[a][b] for column, (a, b) in steps if opened[a][b]])
+    if not total:
+        return best_tags
+    # A tag that loses more than the path can save is in no better path. Few are left.
+    rows = probabilities[: len(best_tags)]
+    is_close = rows >= exp(-min(total, _MAX_SAVING)) * rows.max(axis=1, keepdims=True)
+    columns, tags = is_close.nonzero()
+    options = zip(columns.tolist(), tags.tolist(), numpy.log(rows[is_close]).tolist(), strict=True)
+    return _viterbi(options, costs_into)
 
 
-def _viterbi(probabilities: numpy.ndarray, tables: list[Costs]) -> list[int]:
-    columns, tags = (probabilities >= _LEAST_SHARE * probabilities.max(1, keepdims=True)).nonzero()
-    scores = numpy.log(probabilities[columns, tags])
-    # Each path: its score, its last tag, and the path before that.
-    paths: list[tuple[float, int, Any]] = [(0.0, OUTSIDE, None)]
-    options = zip(columns.tolist(), tags.tolist(), scores.tolist(), strict=True)
+def _viterbi(
+    options: Iterable[tuple[int, int, float]], costs_into: Callable[[int], Costs]
+) -> list[int]:
+    """Each option is a column, a tag for it and its score; the columns ascend."""
+    paths = [(0.0, [OUTSIDE])]
     for column, group in groupby(options, itemgetter(0)):
-        costs, longer = tables[column], []
+        costs, longer = costs_into(column), []
         for _, tag, score in group:
-            totals = [total - costs[before][tag] for total, before, _ in paths]
-            best = max(totals)
-            longer.append((best + score, tag, paths[totals.index(best)]))
+            best, before = -inf, paths[0][1]
+            for total, path in paths:
+                if (total := total - costs[path[-1]][tag]) > best:
+                    best, before = total, path
+            longer.append((best + score, [*before, tag]))
         paths = longer
-    path, found = max(paths, key=itemgetter(0)), []
-    while path[2]:
-        found.append(path[1])
-        path = path[2]
-    return found[::-1]
+    return max(paths)[1][1:]

@@ -125,11 +125,11 @@ def _complete_annotation(example: Example) -> Annotation | None:
 
 
 def _decode_counts(table: numpy.ndarray, threshold: float) -> Found:
-    for token, row in enumerate(table.tolist()):
+    for token in (table[:, 0] <= 1 - threshold).nonzero()[0].tolist():
+        row = table[token].tolist()
         for slot in range(1, len(row)):
-            if (at_least := sum(row[slot:])) < threshold:
-                break
-            yield token, token + 1, min(at_least, 1.0)
+            if (at_least := sum(row[slot:])) >= threshold:
+                yield token, token + 1, min(at_least, 1.0)
 
 
 def _decode_tags(table: numpy.ndarray, threshold: float) -> Found:

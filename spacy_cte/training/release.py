@@ -1,5 +1,6 @@
 """From a trained pipeline to the one that ships."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from .calibration import calibrate
 from .relations.pipelines import add_relations
 
 _THRESHOLD = "components.cte_argument.threshold"
+# spaCy peels punctuation off in quadratic time, so a longer run without a space stays one token.
+_UNBROKEN_RUN = re.compile(r"\S{500}")
 
 
 def export_pipeline(
@@ -27,7 +30,8 @@ def export_pipeline(
 
     With `dev` sets, its confidence is calibrated and its threshold chosen on them.
     """
-    nlp = spacy.load(trained)
+    nlp: Any = spacy.load(trained)
+    nlp.tokenizer.token_match = _UNBROKEN_RUN.match
     if "phrase_marker" not in nlp.component_names:
         marker: Any = nlp.add_pipe("phrase_marker", before="transformer")
         marker.initialize(lexicon=lexicon)
