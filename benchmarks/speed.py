@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py TEXT_FILE [--kb KB] [--plot PNG] [--also NAME=PIPELINE]...
 
-The file has a paragraph a line. docs/speed.md names what to install. `--plot` scores each system
+The file has a paragraph a line. docs/results.md names what to install. `--plot` scores each system
 on CaRB; `--also` adds further pipelines of ours.
 """
 

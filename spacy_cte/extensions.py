@@ -61,4 +61,5 @@ class TokenStore:
 
     def _origins(self, doc: Doc, extension: str) -> list[int]:
         prefix = self.key(extension, 0)[:2]
-        return [key[2] for key in doc.user_data if isinstance(key, tuple) and key[:2] == prefix]
+        keys: Any = doc.user_data
+        return [key[2] for key in keys if isinstance(key, tuple) and key[:2] == prefix]

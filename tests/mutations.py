@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from hypothesis import strategies as st
 
+from spacy_cte.files import DamagedFileError
+
 _SCRAPS = [b"", b"\xff", b"\0", "é٣\u2028".encode(), b"\\ud800", b"null", b"-1", b"9" * 30, b"[]"]
 _SCRAPS += [bytes([byte]) for byte in b" \t\r\n|:;,.#*01\"'[]{}<>()\\"]
 
@@ -26,5 +28,5 @@ def read_or_refused(path, place=r", line \d+: "):
     try:
         yield
     except ValueError as error:
-        assert type(error) is ValueError
+        assert type(error) in (ValueError, DamagedFileError)
         assert re.fullmatch(f"{re.escape(str(path))}{place}.+", str(error))

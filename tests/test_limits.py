@@ -42,7 +42,7 @@ def test_a_list_with_too_many_members_stays_whole(shipped):
 
 def test_a_long_list_of_clauses_keeps_each(shipped):
     text = ", ".join(f"Bo sold the {goods}" for goods in GOODS * 2) + " and Al left."
-    assert [item.object.text for item in shipped(text)._.tuples[:-1]] == [
+    assert [item.object.text for item in shipped(text)._.tuples if item.object] == [
         f"the {goods}" for goods in GOODS * 2
     ]
 

@@ -68,7 +68,7 @@ def test_a_pretrained_encoder_of_the_study(tmp_path):
 def test_newer_weights_are_refused(blank, tmp_path):
     weights = unpack("pairs", tmp_path) / "weights"
     srsly.write_msgpack(weights, srsly.read_msgpack(weights) | {"version": 2})
-    with pytest.raises(ValueError, match="weights is in format 2. Upgrade"):
+    with pytest.raises(ValueError, match="weights is in format 2, .*Upgrade"):
         found(blank, load(blank, tmp_path))
 
 

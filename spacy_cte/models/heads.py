@@ -142,7 +142,7 @@ def _forward(
 
     def backprop(d_outputs: list[Arrays]) -> None:
         column_ends = list(accumulate(column.shape[1] for column in columns))
-        d_vectors = model.ops.alloc2f(len(columns[0]), column_ends.pop())
+        d_vectors: Any = model.ops.alloc2f(len(columns[0]), column_ends.pop())
         for batch, (_, backprop_call), d_output in zip(batches, calls, d_outputs, strict=True):
             d_vectors[batch.rows] += backprop_call(d_output)
         # Also without batches: the encoder updates only when its last listener calls back.

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy
 import srsly
 from spacy.attrs import IDX, LENGTH
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.util import minibatch, registry
 from thinc.api import Model, Shim
 
@@ -132,7 +132,7 @@ def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[
     return sums, _no_gradient
 
 
-def _overlaps(window: Span, piece_offsets: list[tuple[int, int]]) -> numpy.ndarray:
+def _overlaps(window: Any, piece_offsets: list[tuple[int, int]]) -> numpy.ndarray:
     """(n_tokens, n_pieces): 1 where a token and a piece share a character."""
     starts, lengths = window.to_array([IDX, LENGTH]).view("int64").T[..., None]
     pieces = numpy.fromiter(chain(*piece_offsets), "int64") + window.start_char

@@ -116,16 +116,15 @@ class ArgumentTagger(Stage):
         starts, tag_set = doc_starts(docs), TagSet(self.labels)
         outputs = self._run(docs, [_to_batch(call, starts) for call in calls])
         scored = zip(chain(*calls), chain.from_iterable(map(read_scores, outputs)), strict=True)
-        for (doc, context), group in groupby(scored, lambda pair: _context_id(pair[0])):
-            decoded = [decode(docs[doc], frame, tag_set, scores) for frame, scores in group]
+        for (index, context), group in groupby(scored, lambda pair: _context_id(pair[0])):
+            doc = docs[index]
+            decoded = [decode(doc, frame, tag_set, scores) for frame, scores in group]
             for draft, _ in decoded:
                 draft.confidence = confidence(draft.evidence, self.calibration)
-            found[doc][context] = finish(
-                docs[doc], context, decoded, threshold=self.threshold, split=self.split_lists
-            )
-        for number, by_context in enumerate(found):
+            found[index][context] = finish(doc, context, decoded, self.threshold, self.split_lists)
+        for doc, by_context in zip(docs, found, strict=True):
             for context, drafts in by_context.items():
-                report_limits(docs[number], context, drafts)
+                report_limits(doc, context, drafts)
         return list(map(join_items, docs, found))
 
     def set_annotations(self, docs: Iterable[Doc], drafts: Sequence[list[Draft]]) -> None:
@@ -184,7 +183,7 @@ class ArgumentTagger(Stage):
             at_best = confidence(Evidence(score), self.calibration)
             if at_best >= self.threshold and slot < N_SLOTS:
                 frame = Frame(index, context, anchor, slot, self.convention, score, marked)
-                if frame.columns:  # else the network does not see the predicate's words
+                if frame.columns:  # a user's span may be whitespace
                     yield frame
 
     def _calls(self, frames: Iterable[Frame]) -> list[list[Frame]]:

@@ -23,8 +23,9 @@ def read_candidates(doc: Doc, predicates: SpanGroup) -> tuple[list[Context], lis
         Candidate(span.start if len(span) == 1 else span.root.i, score, range(span.start, span.end))
         for span, score in zip(predicates, scores, strict=True)
     ]
+    anchors = {candidate.anchor for candidate in found}
+    contexts = [fold(doc, context, anchors) for context in find_contexts(doc)]
     sure = {candidate.anchor for candidate in found if candidate.score >= _SURE}
-    contexts = [fold(doc, context, sure) for context in find_contexts(doc)]
     # Stage one does not see that a lead-in calls for a verb.
     awaited = {verb for context in contexts if (verb := awaited_verb(doc, context))} - sure
     found = [candidate for candidate in found if candidate.anchor not in awaited]

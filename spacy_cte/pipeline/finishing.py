@@ -18,12 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def finish(
-    doc: Doc,
-    context: Context,
-    decoded: list[tuple[Draft, ListTags]],
-    *,
-    threshold: float,
-    split: bool,
+    doc: Doc, context: Context, decoded: list[tuple[Draft, ListTags]], threshold: float, split: bool
 ) -> list[Draft]:
     for draft, list_tags in decoded:
         unfold(context, draft, list_tags)

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from typing import Any
 
 from spacy.attrs import IS_PUNCT
 from spacy.tokens import Doc
@@ -19,7 +20,8 @@ _ENDS_LIST = frozenset(["and", "or", ":", ";"])
 
 def fold(doc: Doc, context: Context, anchors: Container[int]) -> Context:
     """Hide the inner members of each long list, but for any that holds a predicate."""
-    if doc[context.start : context.end].to_array([IS_PUNCT]).sum() <= MIN_INNER_MEMBERS:
+    sentence: Any = doc[context.start : context.end]
+    if sentence.to_array([IS_PUNCT]).sum() <= MIN_INNER_MEMBERS:
         return context
     hidden: dict[int, list[list[int]]] = {}
     for members in _long_lists(doc, [word for word in context.words if word >= context.start]):

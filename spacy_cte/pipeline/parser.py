@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy
 from spacy.attrs import DEP, HEAD
@@ -55,7 +56,7 @@ class Parser(HeadPipe):
                     found[doc][word] = words[head], names[number]
         return list(map(_columns, docs, found))
 
-    def set_annotations(self, docs: Iterable[Doc], columns: Sequence[numpy.ndarray]) -> None:
+    def set_annotations(self, docs: Iterable[Doc], columns: Sequence[Any]) -> None:
         for doc, array in zip(docs, columns, strict=True):
             doc.from_array([HEAD, DEP], array)
 

@@ -1,7 +1,5 @@
 """From the scores of all arcs of a sentence to a projective tree with one root."""
 
-from itertools import pairwise
-
 import numpy
 
 
@@ -9,7 +7,7 @@ def best_tree(scores: numpy.ndarray) -> list[int]:
     """Each word's head; the root is its own. scores: logits, (n_words, n_words).
 
     Each word gets its best head if those form such a tree, as they mostly do. Otherwise the
-    arcs that cost least to change give way. Eisner's exact search takes ten times as long.
+    arcs that cost least to change give way.
     """
     heads = scores.argmax(axis=1).tolist()
     pending = _reduce(list(range(len(heads))), heads)
@@ -41,17 +39,16 @@ def _reduce(pending: list[int], heads: list[int]) -> list[int]:
 
 def _attach_cheapest(scores: numpy.ndarray, pending: list[int], heads: list[int]) -> None:
     """Give one word a neighbour as its head. Those that waited for it take their second choice."""
-    rows = scores.take(pending, 0).take(pending, 1).tolist()
-    choices = [sorted(range(len(row)), key=row.__getitem__)[-2:] for row in rows]
-    displaced = [0.0] * len(pending)  # what a word's waiting children would lose
-    for place, (row, (second, best)) in enumerate(zip(rows, choices, strict=True)):
-        displaced[best] += (row[best] - row[second]) * (best != place)
-    _, child, head = min(
-        (rows[child][choices[child][1]] - rows[child][head] + displaced[child], child, head)
-        for left, right in pairwise(range(len(pending)))
-        for child, head in ((left, right), (right, left))
-    )
-    for word, (second, best) in zip(pending, choices, strict=True):
-        heads[word] = pending[second if best == child else best]
-    heads[pending[child]] = pending[head]
+    table = scores.take(pending, 0).take(pending, 1)
+    places, best, top = numpy.arange(len(pending)), table.argmax(axis=1), table.max(axis=1)
+    others = numpy.where(places == best[:, None], -numpy.inf, table)
+    second_losses = (top - others.max(axis=1)) * (best != places)
+    at_stake = top + numpy.bincount(best, second_losses, len(pending))
+    costs = [at_stake[:-1] - table.diagonal(1), at_stake[1:] - table.diagonal(-1)]
+    is_leftward, left = divmod(int(numpy.argmin(costs)), len(pending) - 1)
+    child, head = left + is_leftward, left + 1 - is_leftward
+    choices = numpy.where(best == child, others.argmax(axis=1), best)
+    choices[child] = head
+    for word, choice in zip(pending, choices.tolist(), strict=True):
+        heads[word] = pending[choice]
     del pending[child]
