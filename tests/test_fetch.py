@@ -19,7 +19,7 @@ import typer
 from typer.testing import CliRunner
 from wikimedia_server import Reply, error, maxlag, serve, too_many_requests
 
-from spacy_cte.cli.kb_fetch import fetch
+from spacy_cte.cli.kb import fetch
 from spacy_cte.knowledge import fetch_names
 from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.dumps.wikidata import entity_from_json

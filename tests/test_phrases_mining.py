@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from typer.testing import CliRunner
 
-from spacy_cte.cli.phrases import mine_wikipedia, phrases
+from spacy_cte.cli.phrases import phrases
+from spacy_cte.cli.workflow.phrases import mine_wikipedia
 from spacy_cte.evaluation.phrases import Split, evaluate_mining
 from spacy_cte.knowledge.build import build_kb
 from spacy_cte.knowledge.entities import Entity

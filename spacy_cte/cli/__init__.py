@@ -19,11 +19,6 @@ COMMANDS = """extract export view evaluate convert phrases silver paths attentio
 @cache
 def _load(name: str) -> Any:
     module, parent = import_module(f".{name}", __package__), typer.Typer()
-    if name == "kb":
-        module.app.command()(import_module(".kb_fetch", __package__).fetch)
-    if name == "workflow":
-        for step in import_module(".relation_study", __package__).WORKFLOW_STEPS:
-            module.app.command()(step)
     if hasattr(module, "app"):
         parent.add_typer(module.app, name=name)
     else:

@@ -11,7 +11,7 @@ from .options import ModelOption
 
 
 def attention(
-    sentence: str,
+    sentence: Annotated[str, typer.Argument(help="One English sentence.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .png, .svg or .pdf file.")],
     model: ModelOption = "en_cte",
 ) -> None:

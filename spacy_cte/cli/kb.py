@@ -1,20 +1,20 @@
-"""`spacy-cte kb`, and the workflow's steps that build and score knowledge bases."""
+"""`spacy-cte kb`."""
 
 import re
+import sys
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..evaluation.linking import evaluate_linking
 from ..files import protect_inputs
-from ..knowledge.build import BuildReport, build_kb
+from ..knowledge.build import build_kb
 from ..knowledge.dumps.tsv import TSV_COLUMNS
-from ..knowledge.extracts import OTHER_GRAPHS, read_other_graph, read_wikidata_extracts
+from ..knowledge.fetch import REQUESTS_PER_MINUTE, WIKIDATA_URL, WIKIPEDIA_URL, fetch_kb
+from ..knowledge.fetch_names import corpus_names
 from ..knowledge.sources import Format, read_source, select_entities, source_format
-from ..pipeline.linker import THRESHOLD
-from .evaluate import report_scores
+from .results import report_build
 
 app = typer.Typer(help="Make knowledge bases for wikidata_linker.", no_args_is_help=True)
 
@@ -62,33 +62,49 @@ def build(
     report_build(build_kb(chain.from_iterable(streams), output), output)
 
 
-def build_wikidata_kb(
-    assets: Path,
-    output: Path,
-    litwd: Annotated[bool, typer.Option(help="Add LiterallyWikidata; not for shipping.")] = False,
+@app.command()
+def fetch(
+    corpus: Annotated[list[str], typer.Argument(help="UTF-8 text files; '-' is standard input.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The base to write.")
+    ] = None,
+    contact: Annotated[
+        str | None,
+        typer.Option(envvar="SPACY_CTE_CONTACT", help="Your own email or URL, sent to Wikimedia."),
+    ] = None,
+    cache: Annotated[
+        Path | None, typer.Option(help="Where answers are kept. Default: the base's name + .cache.")
+    ] = None,
+    rate: Annotated[float, typer.Option(help="Requests a minute.")] = REQUESTS_PER_MINUTE,
+    names_only: Annotated[
+        bool, typer.Option(help="Leave out spans that start in lower case.")
+    ] = True,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the spans that would be sent, and stop.")
+    ] = False,
+    wikipedia_url: Annotated[str, typer.Option(help="Wikipedia's api.php.")] = WIKIPEDIA_URL,
+    wikidata_url: Annotated[str, typer.Option(help="Wikidata's api.php.")] = WIKIDATA_URL,
 ) -> None:
-    """Build a base from the Wikidata extracts."""
-    entities = read_wikidata_extracts(assets / "kb-wikidata", litwd=litwd)
-    report_build(build_kb(entities, output), output)
-
-
-def build_other_kbs(assets: Path, folder: Path) -> None:
-    """Build dbpedia.kb and yago.kb from their extracts."""
-    for name in OTHER_GRAPHS:
-        output = folder / f"{name}.kb"
-        report_build(build_kb(read_other_graph(assets / "kb-other", name), output), output)
-
-
-def score_linking(
-    assets: Path,
-    kb: Path,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="JSON scores.")] = None,
-    threshold: Annotated[float, typer.Option(help="Lowest probability linked.")] = THRESHOLD,
-) -> None:
-    """Score the linker and the most-connected baseline on the ELEVANT sets."""
-    report_scores(evaluate_linking(assets / "kb-linking/elevant", kb, threshold), output)
-
-
-def report_build(report: BuildReport, path: Path) -> None:
-    counts = ", ".join(f"{count:,} {name}" for name, count in report._asdict().items())
-    typer.echo(f"{path}: {counts}")
+    """Build a knowledge base for a corpus. Sends its candidate names to Wikipedia and Wikidata."""
+    if dry_run:
+        names = sorted(corpus_names(corpus, names_only=names_only))
+        sys.stdout.buffer.writelines(f"{name}\n".encode() for name in names)
+        return
+    if not output:
+        raise ValueError("Name the base to write with -o.")
+    if not contact:
+        raise ValueError(
+            "Wikimedia asks who is calling. Give your own email address or URL "
+            "with --contact or SPACY_CTE_CONTACT."
+        )
+    protect_inputs(output, corpus)
+    report = fetch_kb(
+        corpus_names(corpus, names_only=names_only),
+        output,
+        contact=contact,
+        cache=cache,
+        requests_per_minute=rate,
+        wikipedia_url=wikipedia_url,
+        wikidata_url=wikidata_url,
+    )
+    report_build(report, output)

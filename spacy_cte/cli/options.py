@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,3 +20,7 @@ FormatOption = Annotated[
     typer.Option(help="Default: by the suffix of -o; else a table on a terminal, or jsonl."),
 ]
 GpuOption = Annotated[int, typer.Option(min=-1, help="The GPU to use, or -1 for the CPU.")]
+ScoresOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", dir_okay=False, help="Also write the scores as JSON."),
+]

@@ -1,4 +1,4 @@
-"""The steps of `spacy-cte workflow` that study and ship the relation model."""
+"""The steps that study and ship the relation model."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -7,17 +7,15 @@ from typing import Annotated, Any
 import spacy
 import typer
 
-from ..documents.extractor import use_gpu
-from ..files import open_output
-from ..training.relation_study.release import score_shipped, train_shipped
-from ..training.relation_study.reports import report_grid, report_sweep, report_trials
-from ..training.relation_study.runs import Study
-from ..training.relations.pipelines import (
-    add_relations,
-)
-from .evaluate import report_scores
-from .options import GpuOption, ModelOption
-from .relations import ScoresOption
+from ...documents.extractor import use_gpu
+from ...training.relation_study.release import score_shipped, train_shipped
+from ...training.relation_study.reports import report_grid, report_sweep, report_trials
+from ...training.relation_study.runs import Study
+from ...training.relations.pipelines import add_relations
+from ..options import GpuOption, ModelOption, ScoresOption
+from ..results import report_scores, report_text
+
+app = typer.Typer()
 
 
 class Part(StrEnum):
@@ -27,6 +25,7 @@ class Part(StrEnum):
     SHIPPED = "shipped"
 
 
+@app.command()
 def relation_study(
     part: Part,
     config: Path,
@@ -52,21 +51,18 @@ def relation_study(
         table = report_sweep(study, output / "sweep.png")
     else:
         table = report_grid(study) if part == Part.GRID else report_trials(study)
-    with open_output(output / f"{part}.md") as file:
-        file.write(table)
-    typer.echo(table)
+    report_text(table, output / f"{part}.md")
 
 
+@app.command()
 def ship_relations(relations: Path, pipeline: Path) -> None:
     """Add a relation pipeline's ner and syntax_re, disabled, to an exported pipeline's folder."""
     add_relations(pipeline, relations)
 
 
+@app.command()
 def score_relations(
     assets: Path, model: ModelOption = "en_cte", output: ScoresOption = None
 ) -> None:
     """Score ner and syntax_re on CrossRE's test sets."""
     report_scores(score_shipped(spacy.load(model), assets), output)
-
-
-WORKFLOW_STEPS = (relation_study, ship_relations, score_relations)

@@ -1,53 +1,31 @@
-"""`spacy-cte workflow`: the steps that `project.yml` runs."""
+"""The steps that train, study, score and ship the extractor."""
 
 import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
-import spacy
 import typer
 
-from ..corpus.assets import fetch_assets
-from ..corpus.benchmarks import read_carb, read_openie4
-from ..corpus.convert import convert_assets, find_leaks, sample_unlabelled
-from ..corpus.docs import write_docs
-from ..corpus.splits import sentence_key
-from ..corpus.standoff import read_standoff
-from ..documents.extractor import load_pipeline, use_gpu
-from ..scoring.scorer import claims_of, score_claims
-from ..scoring.tuple_match import score_tuples
-from ..training import selection, teaching
-from ..training.ablation import run_ablation
-from ..training.distillation import label_with_teacher
-from ..training.release import build_wheel, export_pipeline
-from ..training.studies import Study
-from .evaluate import report_scores
-from .kb import build_other_kbs, build_wikidata_kb, score_linking
-from .phrases import mine_wikipedia, score_phrases
+from ...corpus.convert import convert_assets, find_leaks, sample_unlabelled
+from ...corpus.docs import write_docs
+from ...documents.extractor import load_pipeline, use_gpu
+from ...evaluation.controls import compare_labellings, evaluate_openie4
+from ...training import selection, teaching
+from ...training.ablation import run_ablation
+from ...training.distillation import label_with_teacher
+from ...training.release import build_wheel, export_pipeline
+from ...training.studies import Study
+from ..options import GpuOption
+from ..results import report_scores, report_text
 
-app = typer.Typer(help="Steps of the training workflow in project.yml.", no_args_is_help=True)
-for step in (mine_wikipedia, score_phrases, build_wikidata_kb, build_other_kbs, score_linking):
-    app.command()(step)
-
-
-@app.command()
-def fetch(
-    manifest: Path,
-    archives: Annotated[
-        str, typer.Option(help="A folder of <corpus>.tar.xz files, used instead of the network.")
-    ] = "",
-) -> None:
-    """Fetch and verify the assets of a manifest."""
-    typer.echo(f"{fetch_assets(manifest, Path(archives) if archives else None)} assets verified")
+app = typer.Typer()
 
 
 @app.command()
 def convert(assets: Path, corpus: Path) -> None:
     """Convert the assets to DocBins, and report the tuples that each corpus loses."""
-    report = json.dumps(convert_assets(assets, corpus), indent=2)
-    (corpus / "report.json").write_text(report + "\n", encoding="utf-8")
-    typer.echo(report)
+    report_text(json.dumps(convert_assets(assets, corpus), indent=2) + "\n", corpus / "report.json")
 
 
 @app.command()
@@ -89,7 +67,7 @@ def export(
 
 @app.command()
 def teach(
-    source: str, config: Path, labels: Path, output: Path, steps: int = 400, gpu_id: int = -1
+    source: str, config: Path, labels: Path, output: Path, steps: int = 400, gpu_id: GpuOption = -1
 ) -> None:
     """Fine-tune a pipeline on a user's labels, adding any new kind of constraint."""
     use_gpu(gpu_id)
@@ -98,14 +76,17 @@ def teach(
 
 @app.command()
 def study(
-    name: Literal["labels", "sizes"], config: Path, output: Path, steps: int = 600, gpu_id: int = -1
+    name: Literal["labels", "sizes"],
+    config: Path,
+    output: Path,
+    steps: int = 600,
+    gpu_id: GpuOption = -1,
 ) -> None:
     """Plot the learning curve, or F1 against the encoder's speed; finished runs are kept."""
     use_gpu(gpu_id)
     runs = Study(config, output, steps, gpu_id)
     table = runs.learning_curve() if name == "labels" else runs.sizes()
-    (output / f"{name}.md").write_text(table + "\n", encoding="utf-8")
-    typer.echo(table)
+    report_text(table, output / f"{name}.md")
 
 
 @app.command()
@@ -121,22 +102,13 @@ def package(
 @app.command()
 def score_openie4(assets: Path, output: Path) -> None:
     """Check the scorer: OpenIE4's output on CaRB test is published as F1 48.8, AUC 27.2."""
-    found = read_openie4(assets / "carb/system_outputs/test/openie4_output.txt")
-    by_sentence = {sentence_key(sentence.text): sentence.claims for sentence in found}
-    gold = read_carb(assets / "carb/gold/test.tsv")
-    scores = score_tuples((s.claims, by_sentence.get(sentence_key(s.text), ())) for s in gold)
-    report_scores(asdict(scores), output)
+    report_scores(evaluate_openie4(assets), output)
 
 
 @app.command()
 def score_agreement(assets: Path) -> None:
     """Score the second labelling of some training sentences against the first."""
-    nlp = spacy.blank("en")
-    first, second = (
-        {doc.text: doc for doc in read_standoff(nlp, assets / f"labels/{name}.jsonl", assets)}
-        for name in ("train", "second")
-    )
-    report_scores(score_claims((first[text], claims_of(doc)) for text, doc in second.items()), None)
+    report_scores(compare_labellings(assets))
 
 
 @app.command()
@@ -144,10 +116,8 @@ def ablate(
     config: Path,
     output: Path,
     seed: Annotated[list[int], typer.Option(help="Repeat for each seed.")],
-    gpu_id: int = -1,
+    gpu_id: GpuOption = -1,
 ) -> None:
     """Train every row of the feature ablation, resuming, and write its table."""
     use_gpu(gpu_id)
-    table = run_ablation(config, output, seed, gpu_id)
-    (output / "table.md").write_text(table, encoding="utf-8")
-    typer.echo(table)
+    report_text(run_ablation(config, output, seed, gpu_id), output / "table.md")
