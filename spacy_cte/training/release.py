@@ -4,7 +4,8 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,6 +31,8 @@ def export_pipeline(
 
     With `dev` sets, its confidence is calibrated and its threshold chosen on them.
     """
+    if output.exists() and any(output.iterdir()) and not (output / "config.cfg").exists():
+        raise ValueError(f"{output} is no pipeline, and would be replaced. Name another folder.")
     nlp: Any = spacy.load(trained)
     nlp.tokenizer.token_match = _UNBROKEN_RUN.match
     if "phrase_marker" not in nlp.component_names:
@@ -54,9 +57,8 @@ def export_pipeline(
             )
             fast.to_disk(folder)
             fast = spacy.load(folder, config={_THRESHOLD: threshold})
-        shutil.rmtree(output, ignore_errors=True)
-        output.parent.mkdir(parents=True, exist_ok=True)
-        fast.to_disk(output)
+        with _replacing(output) as draft:
+            fast.to_disk(draft)
 
 
 def build_wheel(pipeline: Path, project: Path, output: Path, kb: Path | None = None) -> None:
@@ -65,13 +67,22 @@ def build_wheel(pipeline: Path, project: Path, output: Path, kb: Path | None = N
     linker.bundle(kb)
     shipped = project / "en_cte" / "pipeline"
     if pipeline.resolve() != shipped.resolve():
-        with draft_folder(shipped) as folder:
-            draft = shutil.copytree(pipeline, folder / "pipeline")
+        with _replacing(shipped) as draft:
+            shutil.copytree(pipeline, draft)
             if (shipped / "syntax_re").exists() and not (draft / "syntax_re").exists():
                 add_relations(draft, shipped)  # their encoder is their own, so they stay valid
-            shutil.rmtree(shipped, ignore_errors=True)
-            draft.rename(shipped)
     linker.to_disk(shipped / "wikidata_linker")
     shutil.rmtree(project / "build", ignore_errors=True)  # setuptools would reuse its old files
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir"]
     subprocess.run([*build, output, project], check=True)
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[Path]:
+    """Yields a path for a new folder, which takes the place of `target` if the block succeeds."""
+    target = target.resolve()
+    with draft_folder(target) as folder:
+        yield folder / "new"
+        if target.exists():
+            target.rename(folder / "old")
+        (folder / "new").rename(target)
