@@ -14,6 +14,7 @@ from spacy.training import Example
 from ..phrases.lexicon import fold, phrase_key, read_lexicon, read_terms
 from ..phrases.segmentation import best_matches
 from ..phrases.table import PhraseTable
+from ..versions import refuse_newer
 
 PHRASES_KEY = "phrases"
 _FORMAT = 1
@@ -90,11 +91,7 @@ class PhraseMarker(Pipe):
             saved = srsly.msgpack_loads(zlib.decompress(data))
         except zlib.error as error:
             raise ValueError(f"{self.name}: the saved phrases are damaged ({error}).") from None
-        if saved["format"] != _FORMAT:
-            raise ValueError(
-                f"{self.name}: the saved phrases have format {saved['format']}, not {_FORMAT}. "
-                "Use the version of en-cte that saved them."
-            )
+        refuse_newer(f"{self.name}: the table of phrases", saved["format"], _FORMAT)
         parts = {name: part for name, part in saved.items() if name not in exclude}
         if "lexicon" in parts and not self._has_own_lexicon:
             self.phrases = PhraseTable(parts["lexicon"])
