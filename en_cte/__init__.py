@@ -5,12 +5,10 @@ from typing import Any, Literal
 
 from spacy.language import Language
 from spacy.util import load_model_from_path
-from thinc.api import get_current_ops
 
-from spacy_cte.models.backends import to_torch
+from spacy_cte.models.backends import for_device, to_torch
 
 PIPELINE = Path(__file__).parent / "pipeline"
-GPU_BATCH_SIZE = 512
 
 
 def load(backend: Literal["onnx", "torch"] | None = None, **overrides: Any) -> Language:
@@ -21,9 +19,6 @@ def load(backend: Literal["onnx", "torch"] | None = None, **overrides: Any) -> L
     if backend not in (None, "onnx", "torch"):
         raise ValueError(f'backend must be "onnx" or "torch", not {backend!r}.')
     nlp = load_model_from_path(PIPELINE, **overrides)
-    on_gpu = get_current_ops().device_type == "gpu"
-    if backend == "torch" or (on_gpu and not backend):
-        nlp = to_torch(nlp)
-    if on_gpu:
-        nlp.batch_size = max(nlp.batch_size, GPU_BATCH_SIZE)
-    return nlp
+    if backend == "onnx":
+        return nlp
+    return for_device(to_torch(nlp) if backend == "torch" else nlp)

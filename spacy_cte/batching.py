@@ -3,7 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from spacy.tokens import Doc
+
 Item = TypeVar("Item")
+
+BATCH_WORDS = 8192  # each word of a batch holds a vector of 1.5 kB
 
 
 def bounded_batches(
@@ -24,3 +28,11 @@ def bounded_batches(
             batch, length = [], 0
     if batch:
         yield batch
+
+
+def pipe_bounded(
+    pipe: Callable[..., Iterable[Doc]], stream: Iterable[Doc], *, batch_size: int = 128
+) -> Iterator[Doc]:
+    """Call a component's `pipe` so that long documents are not all held at once."""
+    for docs in bounded_batches(stream, len, BATCH_WORDS, batch_size):
+        yield from pipe(docs, batch_size=batch_size)

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from copy import copy
+from functools import partial
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import load_model_from_config
-from thinc.api import Config, Model
+from spacy.vocab import Vocab
+from thinc.api import Config, Model, get_current_ops
 
+from ..batching import pipe_bounded
 from .own_encoder import HasOwnEncoder
 from .pytorch import import_torch_module, require_train_extra
 
+GPU_BATCH_SIZE = 512
 # In an exported pipeline's meta: the factory and model that each component had before.
 _TORCH_COMPONENTS = "torch_components"
 _NETWORKS = [f"spacy_cte.{name}Network.v1" for name in ("Parser", "Predicate", "Argument")]
@@ -68,7 +72,10 @@ def to_torch(nlp: Language) -> Language:
     meta = dict(nlp.meta)
     originals = meta.pop(_TORCH_COMPONENTS)
     components = {name: s | originals.get(name, {}) for name, s in nlp.config["components"].items()}
-    restored = _rebuild(nlp, components, meta)
+    restored = _rebuild(nlp, components, meta, nlp.vocab)
+    if "transformer" in restored.component_names:  # it would keep the vectors of `batch_size` Docs
+        component: Any = restored.get_pipe("transformer")
+        component.pipe = partial(pipe_bounded, partial(type(component).pipe, component))
     encoders = [
         node for _, p in restored.components for node in _nodes(p) if node.name == "transformer"
     ]
@@ -81,6 +88,14 @@ def to_torch(nlp: Language) -> Language:
         classifier.shim.prefers_torch = True
     restored._link_components()  # listeners learn their width, which is known only now
     return restored
+
+
+def for_device(nlp: Language) -> Language:
+    """A loaded pipeline, on PyTorch and in large batches if spaCy has been told to use a GPU."""
+    if get_current_ops().device_type == "gpu":
+        nlp = to_torch(nlp) if is_exported(nlp) else nlp
+        nlp.batch_size = max(nlp.batch_size, GPU_BATCH_SIZE)
+    return nlp
 
 
 def _onnx_config(block: Any, width: int) -> Any:
@@ -100,11 +115,13 @@ def _onnx_config(block: Any, width: int) -> Any:
     return {key: _onnx_config(value, width) for key, value in block.items()}
 
 
-def _rebuild(source: Any, components: dict[str, Any], meta: dict[str, Any]) -> Language:
+def _rebuild(
+    source: Any, components: dict[str, Any], meta: dict[str, Any], vocab: Vocab | bool = True
+) -> Language:
     """A pipeline of the given components, with all of the source's data but its shims."""
     settings = source.config["nlp"] | {"disabled": list(source.disabled)}
     config = Config({"nlp": settings, "components": components})
-    target: Any = load_model_from_config(config, meta=meta, auto_fill=True)
+    target: Any = load_model_from_config(config, meta=meta, vocab=vocab, auto_fill=True)
     target.tokenizer.from_bytes(source.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
     for (name, old), (_, new) in zip(source.components, target.components, strict=True):
         if name != "transformer" and hasattr(old, "to_bytes"):

@@ -10,7 +10,7 @@ import srsly
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc
 from spacy.util import minibatch, registry
-from thinc.api import Model, Shim
+from thinc.api import Model, Shim, to_numpy
 
 from ..versions import refuse_newer
 from .heads import Arrays, FeatureLayer, Network
@@ -110,12 +110,15 @@ def _no_gradient(d_outputs: Any) -> None:
 
 
 def _run(model: Network, inputs: dict[str, Any], is_train: bool) -> tuple[Arrays, Callable]:
-    return model.shims[0](inputs, is_train)
+    # If spaCy uses a GPU, the layers around a graph hold their arrays there.
+    return model.shims[0](inputs | {"words": to_numpy(inputs["words"])}, is_train)
 
 
 def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
     shim: Any = model.shims[0]
-    sums = [numpy.zeros((len(doc), model.get_dim("nO")), dtype="float32") for doc in docs]
+    sums: list[Any] = [
+        numpy.zeros((len(doc), model.get_dim("nO")), dtype="float32") for doc in docs
+    ]
     counts = [numpy.zeros((len(doc), 1), dtype="float32") for doc in docs]
     spans = model.attrs["get_spans"](docs)
     # The graph empties the processor's caches, so the steps around it run many windows at a time.
@@ -129,7 +132,7 @@ def _encode(model: FeatureLayer, docs: list[Doc], is_train: bool) -> tuple[list[
             counts[doc][window.start : window.end] += overlaps.sum(axis=1, keepdims=True)
     for tensor, count in zip(sums, counts, strict=True):
         tensor /= numpy.maximum(count, 1)
-    return sums, _no_gradient
+    return [model.ops.asarray(tensor) for tensor in sums], _no_gradient
 
 
 def _overlaps(window: Any, piece_offsets: list[tuple[int, int]]) -> numpy.ndarray:

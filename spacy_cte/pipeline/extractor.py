@@ -1,21 +1,24 @@
 """`cte`: the whole extractor as one component of someone else's pipeline."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import cached_property
-from itertools import tee
 from pathlib import Path
 from typing import Any, Self
 
 import spacy
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from ..batching import BATCH_WORDS, bounded_batches
+from ..models.backends import for_device
 from ..tuples import DEFAULT_EXTENSION, copy_tuples, register_extension
 
 _UNUSED = ["ner", "syntax_re"]
 
 
-class Extractor:
+class Extractor(Pipe):
     """Runs an extraction pipeline on the Doc's text, and takes over nothing but its tuples."""
 
     def __init__(self, name: str, source: str, extension: str, settings: dict[str, Any]) -> None:
@@ -28,19 +31,21 @@ class Extractor:
         return self._load(self.source)
 
     def __call__(self, doc: Doc) -> Doc:
-        return next(self.pipe([doc]))
+        self._extract([doc])
+        return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 64) -> Iterator[Doc]:
-        register_extension(self.extension)  # an unpickled pipeline has not run `__init__`
-        hosts, sources = tee(stream)
-        # The host has already accepted the text's length.
-        tokenized = (self.pipeline.tokenizer(doc.text) for doc in sources)
-        extension = self.pipeline.get_pipe("cte_argument").extension  # type: ignore[attr-defined]
-        for own, host in zip(
-            self.pipeline.pipe(tokenized, batch_size=batch_size), hosts, strict=True
-        ):
-            copy_tuples(own, extension, host, self.extension)
-            yield host
+        for docs in bounded_batches(stream, len, BATCH_WORDS, batch_size):
+            try:
+                self._extract(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def memory_zone(self, mem: Any = None) -> AbstractContextManager[Any]:
+        """Entered with the host's zone, since the extractor has a vocabulary of its own."""
+        return self.pipeline.memory_zone(mem)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.pipeline.to_disk(path)
@@ -56,8 +61,17 @@ class Extractor:
         self.pipeline.from_bytes(data)
         return self
 
+    def _extract(self, hosts: list[Doc]) -> None:
+        register_extension(self.extension)  # an unpickled pipeline has not run `__init__`
+        # The host has already accepted the text's length.
+        tokenized = (self.pipeline.tokenizer(host.text) for host in hosts)
+        extension = self.pipeline.get_pipe("cte_argument").extension  # type: ignore[attr-defined]
+        extracted = self.pipeline.pipe(tokenized, batch_size=len(hosts))
+        for own, host in zip(extracted, hosts, strict=True):
+            copy_tuples(own, extension, host, self.extension)
+
     def _load(self, source: str | Path) -> Language:
-        return spacy.load(source, exclude=_UNUSED, config=self.settings)
+        return for_device(spacy.load(source, exclude=_UNUSED, config=self.settings))
 
 
 @Language.factory(

@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor, nn
 
-_HIDDEN = -1e4  # a score that softmax turns into zero, also in half precision
+HIDDEN_SCORE = -1e4  # softmax turns it into zero, also in half precision
 _TIE_BREAK = 1e-6
 _MAX_NEIGHBOUR_DISTANCE = 8
 
 
 def hide(mask: Tensor) -> Tensor:
     """What to add to scores. ONNX Runtime adds much faster than it selects."""
-    return (~mask).float() * _HIDDEN
+    return (~mask).float() * HIDDEN_SCORE
 
 
 def slices(tensor: Tensor, n: int, dim: int = -1) -> list[Tensor]:

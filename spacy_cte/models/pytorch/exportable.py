@@ -32,7 +32,7 @@ def record_peaks(module: nn.Module) -> Iterator[Peaks]:
     peaks: Peaks = {}
 
     def record(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        peak = inputs[0].detach().abs().flatten(0, -2).amax(0).cpu().numpy()
+        peak = inputs[0].detach().abs().flatten(0, -2).amax(0).float().cpu().numpy()
         peaks[name] = numpy.maximum(peaks.get(name, _MIN_PEAK), peak)
 
     with ExitStack() as hooks:

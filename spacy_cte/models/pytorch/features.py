@@ -59,8 +59,10 @@ class ExternalFeature(nn.Module):
         self, words: Tensor, links: Tensor, nodes: Tensor, edges: Tensor, parents: Tensor
     ) -> tuple[Tensor, Tensor | None]:
         """links: (n_words,), the row of each word's graph, or -1."""
-        # The divergences are differences of large sums, which bfloat16 cannot hold.
-        with torch.autocast(words.device.type, enabled=False) if self.training else nullcontext():
+        # The divergences are differences of large sums, which 16 bits cannot hold.
+        device = words.device.type
+        is_mixed = torch.is_autocast_enabled(device)  # never in an export, whose graph stays flat
+        with torch.autocast(device, enabled=False) if is_mixed else nullcontext():
             rows = torch.arange(nodes.shape[0], device=links.device)
             member = (links[:, None] == rows).to(words.dtype)
             sizes = member.sum(0)[:, None].clamp(min=1)

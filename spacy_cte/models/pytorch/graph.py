@@ -7,8 +7,9 @@ parent, or -1 for padding, and `edges` the vector of the property that leads to 
 import torch
 from torch import Tensor, nn
 
+from .attention import HIDDEN_SCORE
+
 _MIN_DEVIATION = 1e-2
-_HIDDEN = -1e4
 
 
 def gaussian_divergences(mean: Tensor, deviation: Tensor) -> Tensor:
@@ -56,8 +57,8 @@ class GraphAttention(nn.Module):
         scores = nn.functional.leaky_relu(self.score(messages)[..., 0], 0.2)
         # An edge's weight multiplies its attention. It is 1 + KL, since a node has no
         # divergence from itself and may have no neighbour.
-        logits = (scores[:, None] + (1 + views).log()).masked_fill(~mask[:, None, None], _HIDDEN)
-        attention = logits.softmax(-1).mean(1)
+        logits = scores[:, None] + (1 + views).log()
+        attention = logits.masked_fill(~mask[:, None, None], HIDDEN_SCORE).softmax(-1).mean(1)
         return nodes + nn.functional.elu((attention[..., None] * messages).sum(2))
 
 
