@@ -11,8 +11,11 @@ import srsly
 from conftest import records
 
 import en_cte
+from spacy_cte import batching
+from spacy_cte.drafts import Draft, Part
+from spacy_cte.pipeline.contexts import Context
 from spacy_cte.pipeline.lists import MAX_SPLIT
-from spacy_cte.pipeline.network_pipe import BATCH_WORDS
+from spacy_cte.pipeline.long_lists import fold, unfold
 
 NETWORKS = ["transformer", "parser", "cte_predicate", "cte_argument"]
 COLOURS = "red green blue black white yellow brown grey pink purple orange".split()
@@ -47,6 +50,41 @@ def test_a_long_list_of_clauses_keeps_each(shipped):
     ]
 
 
+@pytest.mark.parametrize(
+    "turn", ["but not", "except", "unless it has", "rather than", "hats in Oslo and"]
+)
+def test_what_follows_a_turn_in_a_long_list_is_not_claimed_as_a_member(shipped, turn):
+    text = f"The shop sells {', '.join(GOODS[:7])}, {turn} pens, belts, cups, jugs, mats, rugs"
+    objects = [i.object.text for i in shipped(f"{text} and tins.")._.tuples if not i.negated]
+    assert len(objects) == 1 and objects[0].startswith("lamps, chairs")
+
+
+@pytest.mark.parametrize(
+    "aside", ["however", "allegedly", "in May", "if allowed", "no guns", "a ; b"]
+)
+def test_an_aside_in_a_long_list_is_read_between_its_neighbours(blank, aside):
+    doc = blank(f"Bo sells {', '.join([*GOODS * 2, aside, *GOODS * 2])} and tins")
+    context = fold(doc, Context(list(range(len(doc))), 0), ())
+    assert " ".join(doc[word].text for word in context.words) == (
+        f"Bo sells lamps , chairs , nails , ropes , {aside} , lamps , chairs , kettles , ropes "
+        "and tins"
+    )
+
+
+def test_a_field_that_only_resumes_after_hidden_members_does_not_get_them(blank):
+    doc = blank(f"Bo sells {', '.join(GOODS * 2)} and tins")
+    context = fold(doc, Context(list(range(len(doc))), 0), ())
+    (after,) = context.hidden
+    draft = Draft(1, [Part("relation", [1, after]), Part("object", context.words[2:])])
+    unfold(context, draft, {})
+    assert [part.tokens for part in draft.parts] == [[1, after], list(range(2, len(doc)))]
+
+
+def test_a_long_list_that_is_not_folded_is_reported_too(shipped, caplog):
+    shipped(f"The shop sells {', '.join(GOODS[:6])}, but no guns, {', '.join(GOODS[4:])} and tins.")
+    assert "has a long list" in caplog.text
+
+
 def test_a_long_list_outside_every_tuple_is_reported(shipped, caplog):
     assert shipped(", ".join(GOODS * 3))._.tuples == []
     assert "has a long list" in caplog.text
@@ -67,11 +105,23 @@ def test_a_run_on_of_20_000_words_is_read_to_its_end_and_reported():
     assert "has 20026 words" in result.stderr
 
 
-def test_long_documents_are_not_all_held_at_once(shipped):
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+def test_long_documents_are_not_all_held_at_once(monkeypatch, backend):
+    monkeypatch.setattr(batching, "BATCH_WORDS", 50)
     taken = []
-    texts = (taken.append(n) or "\n" + "1 " * BATCH_WORDS for n in range(64))
-    next(shipped.pipe(texts))
+    texts = (taken.append(n) or "\n" + "1 " * 50 for n in range(64))
+    next(en_cte.load(backend).pipe(texts))
     assert taken == [0]
+
+
+def test_a_hosts_memory_zone_reaches_the_extractor():
+    host = spacy.blank("en")
+    strings = host.add_pipe("cte").pipeline.vocab.strings
+    for _ in range(2):
+        with host.memory_zone():
+            assert records(host("Zyxco sold the quorp."))[0]["text"] == "Zyxco sold the quorp"
+            assert "Zyxco" in strings
+        assert "Zyxco" not in strings
 
 
 def test_a_memory_zone_frees_every_new_word(shipped):

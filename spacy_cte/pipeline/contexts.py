@@ -23,7 +23,8 @@ class Context:
     words: list[int]  # tokens, without whitespace
     start: int  # the first token of the sentence itself; earlier ones are of lead-ins
     lead_ins: tuple[tuple[int, int], ...] = ()  # the first and last token of each, outermost first
-    # Members of long lists that are left out of `words`, by the word that follows them.
+    listed: tuple[int, ...] = ()  # the first word of each inner member of a long list
+    # Those members that are left out of `words`, by the word that follows them.
     hidden: dict[int, list[list[int]]] = field(default_factory=dict)
 
     @property

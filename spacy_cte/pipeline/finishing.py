@@ -43,16 +43,15 @@ def report_limits(doc: Doc, context: Context, drafts: list[Draft]) -> None:
     """Say so if the length of a sentence, or of a list in it, may have cost words."""
     if (size := context_size(len(context.words))) < len(context.words):
         loss = f"has {len(context.words)} words. A tuple draws on the {size} around its verb"
-    elif context.hidden and not _cover_lists(context, drafts):
+    elif context.listed and not _all_tokens(drafts).issuperset(context.listed):
         loss = "has a long list, of which not all is in a tuple"
     else:
         return
     logger.warning("The sentence that begins %r %s.", doc[context.start :][:8].text[:60], loss)
 
 
-def _cover_lists(context: Context, drafts: list[Draft]) -> bool:
-    used = frozenset().union(*(draft.all_tokens() for draft in drafts))
-    return all(member[0] in used for members in context.hidden.values() for member in members)
+def _all_tokens(drafts: list[Draft]) -> frozenset[int]:
+    return frozenset().union(*(draft.all_tokens() for draft in drafts))
 
 
 def _is_whole(draft: Draft) -> bool:
