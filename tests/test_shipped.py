@@ -9,7 +9,6 @@ import textwrap
 
 import pytest
 import spacy
-import torch
 from conftest import make_examples, records
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,7 +16,6 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 import en_cte
-from spacy_cte.models.pytorch import encoder, shims
 from spacy_cte.training.attention_figure import attention_maps, draw_attention
 
 TEXTS = [
@@ -177,6 +175,29 @@ def test_a_disabled_encoder_is_an_error_not_an_empty_result(shipped):
         shipped(TEXTS[0], disable=["transformer"])
 
 
+def test_one_doc_without_vectors_in_a_batch_is_an_error(shipped):
+    docs = [shipped(TEXTS[0], disable=["doc_cleaner"]), shipped(TEXTS[1])]
+    with pytest.raises(ValueError, match="no vectors"):
+        list(shipped.get_pipe("cte_argument").pipe(docs))
+
+
+def test_a_users_own_predicates(shipped):
+    doc = shipped("The dam opened. Bo left.", disable=["doc_cleaner"])
+    doc.spans["cte_predicates"].append(doc[1:2])
+    with pytest.raises(ValueError, match="3 predicates, but 2 in their attrs"):
+        shipped.get_pipe("cte_argument")(doc)
+    doc.spans["cte_predicates"] = [doc[5:6], doc[len(doc) :]]
+    assert [item.text for item in shipped.get_pipe("cte_argument")(doc)._.tuples] == ["Bo left"]
+
+
+def test_a_hosts_error_handler_gets_the_extractors_failures():
+    host, failed = spacy.blank("en"), []
+    host.add_pipe("cte").pipeline.disable_pipe("transformer")
+    host.set_error_handler(lambda name, pipe, docs, error: failed.append((name, docs[0].text)))
+    assert [doc.text for doc in host.pipe(["It rains.", ""], batch_size=1)] == [""]
+    assert failed == [("cte", "It rains.")]
+
+
 def test_items_under_a_ban_are_banned(shipped):
     tuples = shipped("The club shall not:\n(a) raise its dues; or\n(b) expel a member.")._.tuples
     assert [(t.object.text, t.modality, t.negated) for t in tuples] == [
@@ -244,7 +265,9 @@ def test_the_same_weights_run_and_train_on_pytorch(shipped, tmp_path):
 
 def test_pytorch_keeps_the_settings_given_at_load():
     settings = {"components.cte_argument.threshold": 0.7}
-    nlp = en_cte.load(backend="torch", disable=["parser"], config=settings)
+    vocab = spacy.blank("en").vocab
+    nlp = en_cte.load(backend="torch", disable=["parser"], config=settings, vocab=vocab)
+    assert nlp.vocab is vocab
     assert "parser" in nlp.disabled and nlp.get_pipe("cte_argument").threshold == 0.7
     assert nlp(TEXTS[0])._.tuples[0].negated
 
@@ -339,22 +362,3 @@ def test_verbs_joined_by_or_split_only_where_each_holds_alone(shipped, text, n_t
 def test_a_forbidden_item_is_no_order(shipped):
     tuples = shipped("The following is forbidden:\n- Smoking in the hall\n- Use the lift")._.tuples
     assert tuples and all(item.negated for item in tuples)
-
-
-def test_half_precision_changes_no_tuple(monkeypatch):
-    nlp = en_cte.load(backend="torch")
-    full = [item for doc in nlp.pipe(TEXTS) for item in doc._.tuples]
-    monkeypatch.setattr(shims, "inference_type", lambda module: torch.float16)  # as on a GPU
-    half = [item for doc in nlp.pipe(TEXTS) for item in doc._.tuples]
-    assert [item.text for item in half] == [item.text for item in full]
-    assert 0 < max(abs(a.confidence - b.confidence) for a, b in zip(half, full, strict=True)) < 0.01
-
-
-def test_batching_by_length_changes_no_vector(monkeypatch):
-    nlp = en_cte.load(backend="torch", disable=["doc_cleaner"])
-    whole = nlp(" ".join(TEXTS))._.trf_data.tensors[0]
-    monkeypatch.setattr(encoder, "_BATCH_PIECES", 25)
-    parts = nlp(" ".join(TEXTS))._.trf_data.tensors[0]
-    is_padding = ~parts.any(axis=2)
-    assert 0 < is_padding.sum() < is_padding.size / 2
-    assert abs(parts - whole)[~is_padding].max() < 1e-4

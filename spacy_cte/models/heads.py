@@ -1,4 +1,4 @@
-"""The Thinc model of both stages: feature layers, then a network over chosen words."""
+"""The Thinc model of the parser and the stages: features, then a network over chosen words."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -122,6 +122,13 @@ def _join(arrays: list[Any], xp: Any) -> Any:
     return filled[0] if len(filled) == 1 else xp.concatenate(filled)  # a long Doc's is not copied
 
 
+def _require_vectors(docs: list[Doc], vectors: Any) -> None:
+    """A listener gives zeros for a Doc that its encoder has not seen, and they look like data."""
+    for doc, values in zip(docs, split_by_doc(to_numpy(vectors[:, 0]), docs), strict=True):
+        if not values.any() and any(token.is_alpha for token in doc):
+            raise ValueError("A Doc has no vectors. Keep the transformer component enabled.")
+
+
 def _forward(
     model: Head, inputs: tuple[list[Doc], list[Batch]], is_train: bool
 ) -> tuple[list[Arrays], Callable]:
@@ -130,9 +137,8 @@ def _forward(
     xp = model.ops.xp
     features, feature_backprops = zip(*(layer(docs, is_train) for layer in layers), strict=True)
     columns = [_join(arrays, xp) for arrays in features]
-    if not columns[0][:, 0].any() and any(token.is_alpha for doc in docs for token in doc):
-        # A listener gives zeros when its encoder has not run, which would mean no tuples.
-        raise ValueError("The Docs have no vectors. Keep the transformer component enabled.")
+    if not is_train:
+        _require_vectors(docs, columns[0])
     side = SideInputs(docs, network.attrs["side_inputs"])
     calls = []
     for batch in batches:

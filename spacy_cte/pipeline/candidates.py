@@ -19,9 +19,15 @@ class Candidate(NamedTuple):
 def read_candidates(doc: Doc, predicates: SpanGroup) -> tuple[list[Context], list[Candidate]]:
     """Both in text order. A user's own predicates need no scores."""
     scores = predicates.attrs.get("scores", [1.0] * len(predicates))
+    if len(scores) != len(predicates):
+        raise ValueError(
+            f"There are {len(predicates)} predicates, but {len(scores)} in their attrs['scores']. "
+            "Give one score for each, or none."
+        )
     found = [
         Candidate(span.start if len(span) == 1 else span.root.i, score, range(span.start, span.end))
         for span, score in zip(predicates, scores, strict=True)
+        if len(span)
     ]
     anchors = {candidate.anchor for candidate in found}
     contexts = [fold(doc, context, anchors) for context in find_contexts(doc)]
