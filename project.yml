@@ -127,6 +127,8 @@ commands:
       - "python -m spacy_cte evaluate corpus/test/labelled_lower_case.spacy -m training/fast -o metrics/lower_case.json"
       - "python -m spacy_cte evaluate corpus/test/labelled_curly_quotes.spacy -m training/fast -o metrics/curly_quotes.json"
       - "python -m spacy_cte evaluate corpus/test/labelled_no_stop.spacy -m training/fast -o metrics/no_stop.json"
+      - "python -m spacy_cte evaluate corpus/test/items.spacy -m training/fast -o metrics/items.json"
+      - "python -m spacy_cte evaluate corpus/test/labelled.spacy -m training/lg_fast -o metrics/labelled_lg.json"
       - "python -m spacy_cte evaluate corpus/test/ewt.spacy -m training/fast -o metrics/ewt.json"
     deps: [training/fast, corpus/test]
     outputs: [metrics/ewt.json]

@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ import spacy
 from spacy.language import Language
 
 from ..files import DamagedFileError, file_digest
+from ..models.backends import for_device
 from .batches import Batch, digest
 from .records import Outcome, extract_batch, find_component
 
@@ -64,7 +64,7 @@ def use_gpu(gpu_id: int) -> None:
 def load_pipeline(model: str, overrides: dict[str, Any], relations: bool = False) -> Language:
     """`overrides` are settings under `components`; those that are None keep their defaults."""
     config = {f"components.{name}": value for name, value in overrides.items() if value is not None}
-    nlp = spacy.load(model, config=config)
+    nlp = for_device(spacy.load(model, config=config))
     if relations:
         _switch_to_relations(nlp)
     find_component(nlp, relations)
@@ -128,11 +128,7 @@ class Extractor:
 
     def extract(self, batch: Batch) -> bytes | Exception:
         """The packed outcomes, or a fault that ends the run, for the parent to raise."""
-        inner = [getattr(component, "pipeline", None) for _, component in self.nlp.pipeline]
-        with ExitStack() as zones:
-            for nlp in [self.nlp, *inner]:
-                if isinstance(nlp, Language):
-                    zones.enter_context(nlp.memory_zone())  # or its vocabulary would keep growing
+        with self.nlp.memory_zone():  # or its vocabulary would keep growing
             try:
                 return pack(extract_batch(self.nlp, batch, self.settings.relations))
             except DamagedFileError as error:

@@ -18,8 +18,7 @@ OTHER_GRAPHS = {"dbpedia": ("dbpedia50", "head,tail,relation"), "yago": ("yago3-
 _FB15K_SITELINKS = 10
 
 
-def read_wikidata_extracts(folder: Path, *, litwd: bool = False) -> Iterator[Entity]:
-    """LiterallyWikidata states no licence, so it is read only on request."""
+def read_wikidata_extracts(folder: Path) -> Iterator[Entity]:
     yield from _kgtk(folder / "kgtk")
     for item in _json(folder / "fb15k/entity2wikidata.json").values():
         aliases = tuple(item["alternatives"] or ())
@@ -32,8 +31,6 @@ def read_wikidata_extracts(folder: Path, *, litwd: bool = False) -> Iterator[Ent
         yield Entity(id_, edges=tuple(("P31", type_id) for type_id in types))
     yield from _edges(_rows(folder.glob("codex/triples/*/*.txt")))
     yield from _edges(_rows((folder / f"wd50k/{n}.txt" for n in ("train", "valid", "test")), ","))
-    if litwd:
-        yield from _litwd(folder / "litwd")
 
 
 def read_other_graph(folder: Path, name: str) -> Iterator[Entity]:
@@ -61,15 +58,6 @@ def _kgtk(folder: Path) -> Iterator[Entity]:
     yield from (Entity(id_, aliases=(text,)) for id_, text in pairs("aliases.en"))
     for relation in ("P31", "P279"):
         yield from _edges((head, relation, tail) for head, tail in pairs(f"derived.{relation}"))
-
-
-def _litwd(folder: Path) -> Iterator[Entity]:
-    for field in ("label", "description"):
-        for id_, text, *_ in _rows(folder.glob(f"*/*_{field}s_en.txt")):
-            yield _described(id_, **{field: text})
-    types = _rows([folder / "Entities/entity_types.txt"])
-    yield from _edges((head, "P31", tail) for head, tail in types)
-    yield from _edges(_rows(folder.glob("LitWD*/*.txt")))
 
 
 def _described(id_: str, *, label: str = "", description: str = "") -> Entity:

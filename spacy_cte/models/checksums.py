@@ -1,9 +1,8 @@
 """A checksum beside a file of weights. Without it, a flipped bit would give wrong output."""
 
-import hashlib
 from pathlib import Path
 
-from ..files import DamagedFileError
+from ..files import DamagedFileError, file_digest
 
 _SUFFIX = ".sha256"
 
@@ -13,16 +12,11 @@ def damaged(name: object) -> DamagedFileError:
 
 
 def write_checksum(path: Path) -> None:
-    path.with_suffix(_SUFFIX).write_bytes(_checksum(path) + b"\n")
+    path.with_suffix(_SUFFIX).write_bytes(f"{file_digest(path)}\n".encode())
 
 
 def verify_checksum(path: Path) -> None:
     """A file without one passes."""
     beside = path.with_suffix(_SUFFIX)
-    if beside.exists() and beside.read_bytes().strip() != _checksum(path):
+    if beside.exists() and beside.read_text("ascii", "replace").strip() != file_digest(path):
         raise damaged(path)
-
-
-def _checksum(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest().encode()
