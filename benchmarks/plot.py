@@ -17,12 +17,12 @@ def plot_f1_against_speed(
     axes = figure.subplots()
     for name, point in points.items():
         axes.plot(*point, "s" if name in peers else "o", color="C1" if name in peers else "C0")
-        axes.annotate(name, point, (0, 6), textcoords="offset points", ha="center", fontsize=8)
+        axes.annotate(name, point, (-6, -3), textcoords="offset points", ha="right", fontsize=8)
     line = {"color": "grey", "linewidth": 1}
     axes.axhline(BEST_PUBLISHED_F1, linestyle="--", label="Best published F1", **line)
     axes.axvline(bert_rate, linestyle=":", label="One BERT-base pass", **line)
     axes.set(xscale="log", xlabel="Sentences a second on one core", ylabel="CaRB test F1")
     axes.xaxis.set_major_formatter(ScalarFormatter())
-    axes.margins(0.12)
+    axes.margins(0.3, 0.1)
     axes.legend(loc="lower center")
     save_figure(figure, path, dpi=100)

@@ -6,6 +6,7 @@ The file has a paragraph a line. docs/results.md names what to install. `--plot`
 on CaRB; `--also` adds further pipelines of ours.
 """
 
+import gc
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -125,6 +126,7 @@ def compare_rates(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
     """The jobs take turns, and ratios are taken within a round, so that noise hits all alike."""
     for job in jobs.values():
         job.run()
+    gc.freeze()  # or whichever job met a full collection would pay for walking all systems
     turns = [{name: rate(job) for name, job in jobs.items()} for _ in range(rounds)]
     rates = {name: median(turn[name] for turn in turns) for name in jobs}
     rows = [

@@ -78,7 +78,7 @@ def write_toy_assets(assets, archives):
     (assets / "tuples.tsv").write_text("".join(["path\turl\tmd5\n", *rows[:-1]]))
     (assets / "phrases.tsv").write_text("path\turl\tmd5\n" + rows[-1])
     (assets / "labels/held_out.txt").write_text("")
-    for name in ("train", "uncertain", "items", "test_items"):
+    for name in ("train", "uncertain", "items"):
         (assets / f"labels/{name}.jsonl").write_text("")
     sentence = "Ada wraps the sea salt in paper."
     record = {
@@ -89,5 +89,5 @@ def write_toy_assets(assets, archives):
         "hash": hashlib.sha256(sentence.encode()).hexdigest()[:8],
         "tuples": [{"anchor": 4, "fields": [["subject", [[0, 3]]], ["relation", [[4, 9]]]]}],
     }
-    for name in ("dev", "test"):
+    for name in ("dev", "test", "test_items"):
         (assets / f"labels/{name}.jsonl").write_text(json.dumps(record))

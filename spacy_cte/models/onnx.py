@@ -45,6 +45,7 @@ class OnnxShim(Shim):
         options = onnxruntime.SessionOptions()
         # One sentence gains little from threads, and they would fight with `n_process`.
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # a plan for each shape, and nearly each is new
         options.log_severity_level = 3  # errors only; its warnings are notes of the optimiser
         return onnxruntime.InferenceSession(
             self.graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
