@@ -362,3 +362,17 @@ def test_verbs_joined_by_or_split_only_where_each_holds_alone(shipped, text, n_t
 def test_a_forbidden_item_is_no_order(shipped):
     tuples = shipped("The following is forbidden:\n- Smoking in the hall\n- Use the lift")._.tuples
     assert tuples and all(item.negated for item in tuples)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_negated"),
+    [
+        ("Police said no one was hurt.", False),
+        ("The auditors confirmed that none of the tanks leaked.", False),
+        ("She did not say nobody came.", True),
+        ("The bank admitted no fault.", True),
+        ("We saw nobody who could help.", True),
+    ],
+)
+def test_a_negative_subject_negates_its_own_clause_only(shipped, text, is_negated):
+    assert shipped(text)._.tuples[0].negated == is_negated

@@ -23,7 +23,7 @@ def apply_guards(doc: Doc, drafts: list[Draft]) -> None:
             clause = _clause_head(doc[draft.anchor], draft)
             _restore_negator(clause, draft)
             _restore_conditions(clause, draft)
-        draft.negated |= reads_as_negative(doc, draft)
+        draft.negated = reads_as_negative(doc, draft, guess=draft.negated)
     _restore_attributions(doc, drafts)
     in_condition = {token for draft in drafts for token in draft.tokens(CONDITIONAL)}
     for draft in drafts:
@@ -35,9 +35,21 @@ def apply_guards(doc: Doc, drafts: list[Draft]) -> None:
             draft.mood = HYPOTHETICAL
 
 
-def reads_as_negative(doc: Doc, draft: Draft) -> bool:
+def reads_as_negative(doc: Doc, draft: Draft, guess: bool = False) -> bool:
+    """By the words where they are sure, and otherwise by the `guess`."""
     texts = (" ".join(doc[i].text for i in draft.tokens(x)) for x in (SUBJECT, RELATION, OBJECT))
-    return draft.modality in NEGATING_MODALITIES or is_negative(*texts)
+    subject, relation, object = texts
+    if draft.modality in NEGATING_MODALITIES or is_negative(subject, relation, ""):
+        return True
+    if is_negative("", "", object):  # "said nobody was hurt" does not negate the saying
+        return not _opens_with_subject(doc, draft.tokens(OBJECT))
+    return guess
+
+
+def _opens_with_subject(doc: Doc, tokens: list[int]) -> bool:
+    first = doc[tokens[0]]
+    path = (first, *first.ancestors) if first.has_dep() else ()
+    return any(word.dep_.startswith("nsubj") and word.head.i in tokens for word in path)
 
 
 def _clause_head(anchor: Token, draft: Draft) -> Token:
