@@ -7,24 +7,42 @@ is set on import, though only in the command's own process.
 import os
 import signal
 import sys
+import time
 from pathlib import Path
 
 INTERRUPTED = 130  # what a shell reports for a process that SIGINT has ended
+_GRACE_SECONDS = 3
+_last_interrupt = -float("inf")
 
 
 def exit_on_interrupt() -> None:
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    if signal.getsignal(signal.SIGINT) in (signal.default_int_handler, _raise):
         signal.signal(signal.SIGINT, _exit)
 
 
 def raise_on_interrupt() -> None:
     if signal.getsignal(signal.SIGINT) is _exit:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, _raise)
 
 
 def _exit(*_: object) -> None:
-    os.write(2, b"spacy-cte: Interrupted.\n")
-    os._exit(INTERRUPTED)
+    if not _is_repeat():
+        os.write(2, b"spacy-cte: Interrupted.\n")
+        os._exit(INTERRUPTED)
+
+
+def _raise(*_: object) -> None:
+    if not _is_repeat():
+        raise KeyboardInterrupt
+
+
+def _is_repeat() -> bool:
+    """A second press must not cut short the cleaning up after the first."""
+    global _last_interrupt
+    if time.monotonic() < _last_interrupt + _GRACE_SECONDS:
+        return True
+    _last_interrupt = time.monotonic()
+    return False
 
 
 def _is_command() -> bool:

@@ -209,3 +209,15 @@ def test_a_closed_pipe_may_be_that_of_the_messages_too(saved):
 def test_closed_standard_streams_are_one_line():
     process = start("-c", '"$@" export <&- >&-', "sh", *COMMAND, command=["sh"])
     assert ending(process) == (1, "spacy-cte: cannot read -: Bad file descriptor\n")
+
+
+def test_a_second_ctrl_c_does_not_cut_the_ending_short(folder, tmp_path):
+    (tmp_path / "w3lib.py").write_text(
+        "import os, signal, tqdm\n"
+        "write = tqdm.tqdm.write\n"
+        "def press(): os.kill(os.getpid(), signal.SIGINT)\n"
+        "tqdm.tqdm.write = lambda *line, **to: (press(), write(*line, **to))\n"
+        "press()\n"
+    )
+    process = start("extract", folder, environment={"PYTHONPATH": str(tmp_path)})
+    assert ending(process) == (130, "spacy-cte: Interrupted.\n")

@@ -12,6 +12,7 @@ from conftest import records
 
 import en_cte
 from spacy_cte import batching
+from spacy_cte.documents.extractor import load_pipeline
 from spacy_cte.drafts import Draft, Part
 from spacy_cte.pipeline.contexts import Context
 from spacy_cte.pipeline.lists import MAX_SPLIT
@@ -160,3 +161,9 @@ def test_weights_from_a_later_release_are_refused(shipped):
 def test_a_long_run_without_a_space_is_one_token(shipped):
     doc = shipped("(" * 100_000 + " The dam opened.")
     assert len(doc) == 5 and doc._.tuples[0].relation.text == "opened"
+
+
+def test_a_cut_off_file_beside_the_weights_is_blamed_on_the_pipeline(copy):
+    (copy / "tokenizer").write_bytes((copy / "tokenizer").read_bytes()[:50])
+    with pytest.raises(ValueError, match="Cannot load .*pipeline: "):
+        load_pipeline(str(copy), {})

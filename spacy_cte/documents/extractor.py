@@ -64,7 +64,10 @@ def use_gpu(gpu_id: int) -> None:
 def load_pipeline(model: str, overrides: dict[str, Any], relations: bool = False) -> Language:
     """`overrides` are settings under `components`; those that are None keep their defaults."""
     config = {f"components.{name}": value for name, value in overrides.items() if value is not None}
-    nlp = for_device(spacy.load(model, config=config))
+    try:
+        nlp = for_device(spacy.load(model, config=config))
+    except ValueError as error:  # spaCy's own readers do not say what they were reading
+        raise ValueError(f"Cannot load {model}: {error}") from error
     if relations:
         _switch_to_relations(nlp)
     find_component(nlp, relations)
