@@ -10,15 +10,13 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from memory import megabytes
+
 
 def in_fresh_process(job: str, *arguments: object) -> list[float]:
     with TemporaryDirectory() as elsewhere:  # so that the installed package is found, not a clone
         command = [sys.executable, Path(__file__).resolve(), job, *map(str, arguments)]
         return json.loads(subprocess.check_output(command, cwd=elsewhere) or "[]")
-
-
-def megabytes(measure: str) -> float:
-    return int(Path("/proc/self/status").read_text().split(f"{measure}:")[1].split()[0]) / 1024
 
 
 def start(pipeline: str, text_file: str) -> list[float]:

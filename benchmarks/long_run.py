@@ -6,18 +6,16 @@ python benchmarks/long_run.py [--sentences N]
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import typer
+from memory import children, megabytes
 
 SENTENCES_A_DOCUMENT = 20
 N_READINGS = 10
 
 
 def megabytes_of_family(pid: int) -> float:
-    resident = int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return resident + sum(megabytes_of_family(int(child)) for child in children)
+    return megabytes("VmRSS", pid) + sum(map(megabytes_of_family, children(pid)))
 
 
 def main(sentences: int = 1_000_000) -> None:

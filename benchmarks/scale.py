@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import typer
+from memory import children, megabytes
 
 from spacy_cte.documents.passages import InputFormat, Passage, ReadOptions
 from spacy_cte.documents.readers import find_sources, read_passages
@@ -61,9 +62,9 @@ def write_sample(inputs: list[str], options: ReadOptions, characters: int, path:
 
 def note_peaks(pid: int, peaks: dict[int, float]) -> None:
     with suppress(OSError, IndexError):  # it has just ended
-        peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
-        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-            note_peaks(int(child), peaks)
+        peaks[pid] = megabytes("VmHWM", pid)
+        for child in children(pid):
+            note_peaks(child, peaks)
 
 
 def measure(*arguments: object) -> Run:
@@ -78,7 +79,7 @@ def measure(*arguments: object) -> Run:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     seconds, cpu_seconds = time.perf_counter() - start, sum(os.times()[2:4]) - cpu_start
-    return Run(seconds, cpu_seconds, sum(peaks.values()) / 1024, printed)
+    return Run(seconds, cpu_seconds, sum(peaks.values()), printed)
 
 
 def extract(sample: Path, *options: object) -> Run:

@@ -24,7 +24,6 @@ from fresh import in_fresh_process
 from peers import PEERS, Extractor, build_bert, score_on_carb
 from plot import plot_f1_against_speed
 
-import spacy_cte  # noqa: F401  It switches ONNX Runtime's telemetry off.
 from spacy_cte.training.reporting import markdown_table
 
 BERT, PIPE, CALL = "One BERT-base pass", "`nlp.pipe`, sentences", "`nlp()`, a sentence at a time"

@@ -1,4 +1,4 @@
-"""Ctrl-C while the command has nothing to clean up.
+"""Ctrl-C in the command: an exit while there is nothing to clean up, and else an exception.
 
 Python imports this package, and with it spaCy, before any code of the command runs. So the handler
 is set on import, though only in the command's own process.

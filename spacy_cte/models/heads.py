@@ -67,12 +67,15 @@ def initialize_sublayer(model: Model, X: Any = None, Y: Any = None) -> None:
     model.layers[0].initialize(X=X)
 
 
-def pad(arrays: Sequence[numpy.ndarray], filler: int) -> numpy.ndarray:
-    shape = (len(arrays), max(map(len, arrays)), *arrays[0].shape[1:])
-    padded = numpy.full(shape, filler, dtype=arrays[0].dtype)
-    for row, array in zip(padded, arrays, strict=True):
-        row[: len(array)] = array
-    return padded
+def pad(arrays: Sequence[numpy.ndarray], value: float) -> numpy.ndarray:
+    """Stack arrays of one rank. No axis is left empty, which ONNX Runtime would refuse."""
+    if len(arrays) == 1 and arrays[0].size:
+        return arrays[0][None].copy()
+    shape = [max(1, *sizes) for sizes in zip(*(array.shape for array in arrays), strict=True)]
+    stacked = numpy.full((len(arrays), *shape), value, dtype=arrays[0].dtype)
+    for row, array in zip(stacked, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return stacked
 
 
 def padded_batch(sequences: Sequence[list[int]], **inputs: numpy.ndarray) -> Batch:

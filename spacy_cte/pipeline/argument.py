@@ -102,7 +102,7 @@ class ArgumentTagger(Stage):
         for label in labels:
             self.add_label(label)
         sizes = {"n_tags": len(TagSet(self.labels)), "n_list_tags": len(LIST_TAGS)}
-        self._initialize_model(get_examples, n_slots=N_SLOTS, n_flags=N_FLAGS, **sizes)
+        self._initialize_model(n_slots=N_SLOTS, n_flags=N_FLAGS, **sizes)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Draft]]:
         docs = list(docs)

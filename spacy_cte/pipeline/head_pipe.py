@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy
 from spacy.tokens import Doc
-from spacy.training import Example, validate_get_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import set_dropout_rate
 
@@ -112,10 +112,7 @@ class HeadPipe(NetworkPipe, LearningPipe):
         if packed:
             yield packed
 
-    def _initialize_model(
-        self, get_examples: Callable[[], Iterable[Example]], **sizes: int
-    ) -> None:
-        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+    def _initialize_model(self, **sizes: int) -> None:
         network = self.model.get_ref("network")
         network.attrs["sizes"] = sizes
         self.model.initialize(X=([Doc(self.vocab, words=["word"])], []))

@@ -1,5 +1,6 @@
 """Lists too long for the network to follow. It reads their ends, and the middle is put back."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -49,7 +50,7 @@ def unfold(context: Context, draft: Draft, list_tags: ListTags) -> None:
             if after not in context.hidden:
                 continue
             # A field that only resumes here, as a relation may, does not hold the list.
-            if before < context.words[context.words.index(after) - 2]:
+            if before < context.words[bisect_left(context.words, after) - 2]:
                 continue
             for member in context.hidden[after]:
                 part.tokens += member

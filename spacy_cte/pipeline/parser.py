@@ -39,7 +39,7 @@ class Parser(HeadPipe):
         validate_get_examples(get_examples, "Parser.initialize")
         seen = {token.dep_ for example in get_examples() for token in example.reference}
         self.cfg["labels"] = sorted(seen - {"", ROOT} | {UNSPECIFIED})
-        self._initialize_model(get_examples, n_labels=len(self.cfg["labels"]))
+        self._initialize_model(n_labels=len(self.cfg["labels"]))
 
     def predict(self, docs: Iterable[Doc]) -> list[numpy.ndarray]:
         """For each Doc its `HEAD` and `DEP` columns, as `Doc.from_array` takes them."""

@@ -8,7 +8,7 @@ import numpy
 from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span, SpanGroup
-from spacy.training import Example
+from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 
 from ..annotation import OWN_CONVENTION, Annotation, get_annotation
@@ -48,7 +48,8 @@ class PredicateFinder(Stage):
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        self._initialize_model(get_examples, n_slots=self.n_classes - 1)
+        validate_get_examples(get_examples, "PredicateFinder.initialize")
+        self._initialize_model(n_slots=self.n_classes - 1)
 
     def predict(self, docs: Iterable[Doc]) -> list[numpy.ndarray]:
         """For each Doc the probabilities of the classes, (n_tokens, n_classes)."""

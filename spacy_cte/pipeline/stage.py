@@ -1,9 +1,7 @@
 """The settings that both stages of extraction have."""
 
-from collections.abc import Callable, Iterable
 from typing import get_args
 
-from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..annotation import N_CONVENTIONS
@@ -27,7 +25,5 @@ class Stage(HeadPipe):
         super().__init__(vocab, model, name)
         self.scheme, self.convention = scheme, convention
 
-    def _initialize_model(
-        self, get_examples: Callable[[], Iterable[Example]], **sizes: int
-    ) -> None:
-        super()._initialize_model(get_examples, n_conventions=N_CONVENTIONS, **sizes)
+    def _initialize_model(self, **sizes: int) -> None:
+        super()._initialize_model(n_conventions=N_CONVENTIONS, **sizes)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy
 from thinc.api import NumpyOps
 
+from ..models.heads import pad
 from .sentences import Entity, Link, Sentence, count_labels
-from .windows import Window, pad
+from .windows import Window
 
 Outputs = tuple[numpy.ndarray, numpy.ndarray]  # logits of pairs, and of each piece's entity tag
 _OUTSIDE, _BEGIN, _INSIDE = range(3)

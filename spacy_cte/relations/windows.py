@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy
 
+from ..models.heads import pad
 from .sentences import Entity, Sentence
 
 MAX_PIECES = 384  # of a window
@@ -106,17 +107,6 @@ def stack_windows(windows: Sequence[Window]) -> dict[str, numpy.ndarray]:
         for name in ("pieces", "shapes", "bounds", "types")
     }
     return inputs | {"wanted": pad([window.wanted for window in windows], False)}
-
-
-def pad(arrays: Sequence[numpy.ndarray], value: float) -> numpy.ndarray:
-    """Stack arrays of one rank. No axis is left empty, which ONNX Runtime would refuse."""
-    if len(arrays) == 1 and arrays[0].size:
-        return arrays[0][None].copy()
-    shape = [max(1, *sizes) for sizes in zip(*(array.shape for array in arrays), strict=True)]
-    stacked = numpy.full((len(arrays), *shape), value, dtype=arrays[0].dtype)
-    for row, array in zip(stacked, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
-    return stacked
 
 
 def _shape(word: str) -> int:

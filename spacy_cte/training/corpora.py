@@ -46,10 +46,13 @@ def _read_mixture(
         if not share:
             continue
         stored = DocBin().from_disk(folder / f"{name}.spacy")
+        source: Iterable[Doc] = stored.get_docs(nlp.vocab)
+        size = len(stored)
         if parsed_only:
-            stored = DocBin(docs=(d for d in stored.get_docs(nlp.vocab) if d.has_annotation("DEP")))
-        wanted = round(share * len(stored))
-        docs = islice(stored.get_docs(nlp.vocab), wanted)
+            source = [doc for doc in source if doc.has_annotation("DEP")]
+            size = len(source)
+        wanted = round(share * size)
+        docs = islice(source, wanted)
         kept = (doc for doc in docs if name not in cues or not _has_cue(doc, cues[name]))
         examples = [Example(_unannotated(nlp, doc), doc) for doc in kept]
         yield from islice(cycle(examples), wanted)
